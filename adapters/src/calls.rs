@@ -1,0 +1,118 @@
+//! Builds the entries for the kinds of tool call that every agent has, so that they read alike in all of them.
+
+use std::fmt::Write;
+
+use schema::{Action, Change, Entry, Time, Todo, TodoState};
+use serde_json::Value;
+
+use crate::json::Lenient;
+
+/// A call that is yet to be told apart.
+pub struct Call<'a> {
+    pub id: &'a str,
+    pub tool: &'a str,
+    pub at: Option<Time>,
+}
+
+impl Call<'_> {
+    pub fn entry(&self, text: impl Into<String>) -> Entry {
+        Entry::call(self.id, self.tool, text, self.at)
+    }
+
+    /// A shell command. Its text is the command line.
+    pub fn command(&self, command: &str) -> Entry {
+        self.entry(command).with([Action::Run(command.to_owned())]).with(patch_edits(command))
+    }
+
+    /// Replacements of old by new text in one file. Its text is the path, then a diff.
+    pub fn edit<'t>(
+        &self,
+        path: &str,
+        change: Change,
+        replacements: impl IntoIterator<Item = (&'t str, &'t str)>,
+    ) -> Entry {
+        let mut text = path.to_owned();
+        for (old, new) in replacements {
+            for (sign, line) in old.lines().map(|line| ("\n-", line)).chain(new.lines().map(|line| ("\n+", line))) {
+                text.push_str(sign);
+                text.push_str(line);
+            }
+        }
+        self.entry(text).with((!path.is_empty()).then(|| Action::Edit { path: path.to_owned(), change }))
+    }
+
+    /// A file written whole. Logs seldom tell whether it was there before, so it counts as created.
+    pub fn write(&self, path: &str, content: &str) -> Entry {
+        self.edit(path, Change::Created, [("", content)])
+    }
+
+    /// A patch in the `*** Begin Patch` format.
+    pub fn patch(&self, patch: &str) -> Entry {
+        self.entry(patch).with(patch_edits(patch))
+    }
+
+    /// A whole todo list, or with `merge` a change to it.
+    pub fn todos(&self, todos: Vec<Todo>, merge: bool) -> Entry {
+        let mut text = self.tool.to_owned();
+        for todo in &todos {
+            let _ = write!(text, "\n[{}] {}", if todo.state == TodoState::Done { 'x' } else { ' ' }, todo.text);
+        }
+        self.entry(text).with([if merge { Action::MergeTodos(todos) } else { Action::SetTodos(todos) }])
+    }
+
+    /// Any other call. Its text is the tool's name, then each argument on a line.
+    pub fn other(&self, arguments: &Value) -> Entry {
+        let mut text = self.tool.to_owned();
+        describe("", arguments, &mut text);
+        self.entry(text)
+    }
+}
+
+/// Writes each string and number in `value` as `name: value`, without JSON's escapes, which would hide words.
+pub fn describe(name: &str, value: &Value, text: &mut String) {
+    let separator = if name.is_empty() { "" } else { ": " };
+    match value {
+        Value::Null => {}
+        Value::Object(fields) => fields.iter().for_each(|(name, value)| describe(name, value, text)),
+        Value::Array(items) => items.iter().for_each(|value| describe(name, value, text)),
+        Value::String(string) => text.extend(["\n", name, separator, string]),
+        other => text.extend(["\n", name, separator, &other.to_string()]),
+    }
+}
+
+/// The files that a `*** Begin Patch` anywhere in `text` changes.
+pub fn patch_edits(text: &str) -> Vec<Action> {
+    const HEADINGS: [(&str, Change); 4] = [
+        ("*** Add File: ", Change::Created),
+        ("*** Update File: ", Change::Changed),
+        ("*** Move to: ", Change::Created),
+        ("*** Delete File: ", Change::Removed),
+    ];
+    let patch = text.split_once("*** Begin Patch").map_or("", |(_, patch)| patch);
+    let edit = |line: &str| {
+        let (path, change) =
+            HEADINGS.iter().find_map(|(heading, change)| Some((line.strip_prefix(heading)?, *change)))?;
+        Some(Action::Edit { path: path.trim().to_owned(), change })
+    };
+    patch.lines().filter_map(edit).collect()
+}
+
+/// Reads an array of todo items, under the field names that agents use for them.
+pub fn todo_list(items: &Value) -> Vec<Todo> {
+    let todo = |item: &Value| Todo {
+        id: item["id"].as_str().map(str::to_owned).or_else(|| item["id"].as_i64().map(|id| id.to_string())),
+        text: item.first_of(&["content", "step", "title", "description"]).unwrap_or_default().to_owned(),
+        state: todo_state(item["status"].string()),
+    };
+    items.items().iter().map(todo).collect()
+}
+
+pub fn todo_state(status: &str) -> TodoState {
+    match status.to_ascii_lowercase().trim_start_matches("todo_status_") {
+        "in_progress" => TodoState::InProgress,
+        "blocked" => TodoState::Blocked,
+        "completed" | "done" => TodoState::Done,
+        "cancelled" | "canceled" | "deleted" => TodoState::Cancelled,
+        _ => TodoState::Pending,
+    }
+}

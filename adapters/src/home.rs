@@ -1,0 +1,82 @@
+//! A home directory, and the variables that move a tool's folders out of it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub dir: PathBuf,
+    vars: BTreeMap<String, PathBuf>,
+}
+
+/// A folder that may hold a tool's logs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Root {
+    pub path: PathBuf,
+    /// Where the folder is by default, relative to the home directory and with forward slashes.
+    pub usual: String,
+}
+
+impl Home {
+    /// The variables that any adapter looks at. A scheduled sync is given the same values.
+    pub const VARIABLES: &[&str] = &[
+        "APPDATA",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "COPILOT_HOME",
+        "CURSOR_CONFIG_DIR",
+        "CURSOR_DATA_DIR",
+        "GEMINI_CLI_HOME",
+        "HERMES_HOME",
+        "LOCALAPPDATA",
+        "OPENCODE_DB",
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+    ];
+
+    /// A home with everything in its usual place, such as a backup.
+    pub fn at(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into(), vars: BTreeMap::new() }
+    }
+
+    /// A home whose tools follow this process's environment.
+    pub fn with_environment(dir: impl Into<PathBuf>) -> Self {
+        let set = Self::VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        set.fold(Self::at(dir), |home, (name, value)| home.with(name, value))
+    }
+
+    pub fn with(mut self, variable: &str, value: impl Into<PathBuf>) -> Self {
+        let value = value.into();
+        if !value.as_os_str().is_empty() {
+            self.vars.insert(variable.to_owned(), value);
+        }
+        self
+    }
+
+    pub fn var(&self, variable: &str) -> Option<&Path> {
+        debug_assert!(Self::VARIABLES.contains(&variable), "{variable} is missing from Home::VARIABLES");
+        self.vars.get(variable).map(PathBuf::as_path)
+    }
+
+    pub fn root(&self, usual: &str) -> Root {
+        Root { path: usual.split('/').fold(self.dir.clone(), |path, part| path.join(part)), usual: usual.to_owned() }
+    }
+
+    /// `below` in the folder that `variable` names, then in that folder's `usual` place. Both count, because
+    /// the variable may be set in one shell only.
+    pub fn movable(&self, variable: &str, usual: &str, below: &str) -> Vec<Root> {
+        let parts: Vec<&str> = [usual, below].into_iter().filter(|part| !part.is_empty()).collect();
+        let default = self.root(&parts.join("/"));
+        let moved = self.var(variable).map(|dir| if below.is_empty() { dir.to_owned() } else { dir.join(below) });
+        let moved = moved.filter(|path| *path != default.path).map(|path| Root { path, usual: default.usual.clone() });
+        moved.into_iter().chain([default]).collect()
+    }
+
+    /// `below` in the application folders of Linux, macOS and Windows, where editors built on VS Code keep theirs.
+    pub fn application(&self, below: &str) -> Vec<Root> {
+        let mut roots = self.movable("XDG_CONFIG_HOME", ".config", below);
+        roots.push(self.root(&format!("Library/Application Support/{below}")));
+        roots.extend(self.movable("APPDATA", "AppData/Roaming", below));
+        roots
+    }
+}

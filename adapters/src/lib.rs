@@ -1,0 +1,66 @@
+//! Finds and parses each coding agent's logs. All that is known about one tool lives in its module, and nothing
+//! here knows of the archive. `docs/adding-a-tool.md` walks through the trait.
+//!
+//! Internal to `session-memory`: its interface is not stable.
+
+mod calls;
+mod claude;
+mod codex;
+mod home;
+mod json;
+pub mod jsonl;
+mod parsed;
+mod source;
+mod text;
+
+use std::path::Path;
+
+pub use home::{Home, Root};
+pub use parsed::{Document, Parsed, Problem};
+pub use source::{Log, Reading, Source, Store};
+
+/// Every supported tool.
+pub static ALL: &[&dyn Adapter] = &[&claude::ClaudeCode, &codex::Codex];
+
+pub fn by_id(id: &str) -> Option<&'static dyn Adapter> {
+    ALL.iter().copied().find(|adapter| adapter.id() == id)
+}
+
+pub trait Adapter: Sync {
+    /// The tool's id, as in `--tool`.
+    fn id(&self) -> &'static str;
+
+    /// The tool's name, as people write it.
+    fn name(&self) -> &'static str;
+
+    /// The folders that may hold logs. All platforms' layouts are listed, since a home may be another system's.
+    fn roots(&self, home: &Home) -> Vec<Root>;
+
+    /// The files under one of the roots. This runs on every sync, so it lists folders and reads no file.
+    fn discover(&self, root: &Root) -> Vec<Source>;
+
+    /// What a new or changed file is, or `None` if it is no log after all.
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>>;
+
+    /// Hands over the changed sessions of a file that `identify` called a store.
+    fn read_store(&self, _path: &Path, _store: &mut dyn Store) -> anyhow::Result<()> {
+        Ok(())
+    }
+
+    /// A parser for one generation of a transcript, at its start or at a saved `state`.
+    fn parser(&self, _log: &Log, _state: Option<serde_json::Value>) -> Option<Box<dyn LineParser>> {
+        None
+    }
+
+    /// Parses one generation of a log that is neither a transcript nor an attachment. Like a `LineParser`, it
+    /// looks at nothing but its input, so that the archive can be rebuilt with no log on disk.
+    fn parse(&self, document: &Document, out: &mut Parsed);
+}
+
+pub trait LineParser {
+    /// Parses the JSON record at `offset`. On an error, nothing must have been added to `out`.
+    fn record(&mut self, record: &str, offset: u64, out: &mut Parsed) -> serde_json::Result<()>;
+
+    /// What the next record's meaning depends on. It is saved after each sync, so its size must be bounded.
+    fn state(&self) -> serde_json::Value;
+}

@@ -1,0 +1,110 @@
+//! Something worth remembering: derived from a message, or recorded by an agent or a person.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Change, Time};
+
+named_enum! {
+    /// What an event is about.
+    EventKind {
+        Goal = "goal",
+        Decision = "decision",
+        Rule = "rule",
+        Discovery = "discovery",
+        Todo = "todo",
+        Bug = "bug",
+        Blocker = "blocker",
+        NextAction = "next_action",
+        Checkpoint = "checkpoint",
+        Commit = "commit",
+        FileChange = "file_change",
+        Command = "command",
+        TestResult = "test_result",
+    }
+}
+
+impl EventKind {
+    /// Whether events of this kind are open until something closes them.
+    pub fn is_work(self) -> bool {
+        matches!(self, Self::Todo | Self::Bug | Self::Blocker | Self::NextAction)
+    }
+}
+
+named_enum! {
+    /// Where an event stands now.
+    Status {
+        Open = "open",
+        Current = "current",
+        Stalled = "stalled",
+        Done = "done",
+        Superseded = "superseded",
+    }
+}
+
+named_enum! {
+    /// Whether an event was derived from a log or recorded on purpose.
+    Origin {
+        Derived = "derived",
+        Recorded = "recorded",
+    }
+}
+
+named_enum! {
+    /// Whose words an event holds.
+    Author {
+        Person = "person",
+        Agent = "agent",
+        Tool = "tool",
+    }
+}
+
+named_enum! {
+    /// How a test run ended.
+    Outcome {
+        Pass = "pass",
+        Fail = "fail",
+    }
+}
+
+/// The fields that only some kinds of event have.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Detail {
+    /// The changed file, absolute or relative to the session's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passed: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed: Option<u32>,
+    /// The names of the tests that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Event {
+    pub id: String,
+    pub kind: EventKind,
+    pub text: String,
+    pub status: Option<Status>,
+    /// Why the status changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    pub origin: Origin,
+    pub author: Author,
+    /// The tool in which it was said or recorded.
+    pub tool: Option<String>,
+    pub session: Option<String>,
+    pub message: Option<String>,
+    pub at: Time,
+    #[serde(flatten)]
+    pub detail: Detail,
+}

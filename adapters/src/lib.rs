@@ -6,12 +6,20 @@
 mod calls;
 mod claude;
 mod codex;
+mod copilot;
+mod gemini;
+mod hermes;
 mod home;
 mod json;
 pub mod jsonl;
+mod opencode;
 mod parsed;
+mod rows;
 mod source;
+#[cfg(test)]
+mod test_home;
 mod text;
+mod trae;
 
 use std::path::Path;
 
@@ -20,7 +28,15 @@ pub use parsed::{Document, Parsed, Problem};
 pub use source::{Log, Reading, Source, Store};
 
 /// Every supported tool.
-pub static ALL: &[&dyn Adapter] = &[&claude::ClaudeCode, &codex::Codex];
+pub static ALL: &[&dyn Adapter] = &[
+    &claude::ClaudeCode,
+    &codex::Codex,
+    &opencode::OpenCode,
+    &copilot::Copilot,
+    &gemini::Gemini,
+    &hermes::Hermes,
+    &trae::Trae,
+];
 
 pub fn by_id(id: &str) -> Option<&'static dyn Adapter> {
     ALL.iter().copied().find(|adapter| adapter.id() == id)

@@ -68,7 +68,7 @@ impl Adapter for Codex {
     }
 }
 
-fn log_name(path: &Path) -> Option<&str> {
+pub fn log_name(path: &Path) -> Option<&str> {
     let name = name_at(path, 0);
     Some(name.strip_suffix(".zst").unwrap_or(name))
         .filter(|name| name.starts_with("rollout-") && name.ends_with(".jsonl"))

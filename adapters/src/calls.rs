@@ -46,6 +46,15 @@ impl Call<'_> {
         self.edit(path, Change::Created, [("", content)])
     }
 
+    /// An edit known by the whole file before and after it. The lines that both start and end with are left out.
+    pub fn rewrite(&self, path: &str, before: &str, after: &str) -> Entry {
+        let (old, new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
+        let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
+        let [old, new] = [old, new].map(|lines| lines[start..lines.len() - end].join("\n"));
+        self.edit(path, if before.is_empty() { Change::Created } else { Change::Changed }, [(&*old, &*new)])
+    }
+
     /// A patch in the `*** Begin Patch` format.
     pub fn patch(&self, patch: &str) -> Entry {
         self.entry(patch).with(patch_edits(patch))

@@ -7,6 +7,7 @@ mod calls;
 mod claude;
 mod codex;
 mod copilot;
+mod cursor;
 mod gemini;
 mod hermes;
 mod home;
@@ -14,12 +15,16 @@ mod json;
 pub mod jsonl;
 mod opencode;
 mod parsed;
+mod paths;
 mod rows;
+mod scrub;
 mod source;
 #[cfg(test)]
 mod test_home;
 mod text;
 mod trae;
+mod turn;
+mod windsurf;
 
 use std::path::Path;
 
@@ -31,6 +36,8 @@ pub use source::{Log, Reading, Source, Store};
 pub static ALL: &[&dyn Adapter] = &[
     &claude::ClaudeCode,
     &codex::Codex,
+    &cursor::Cursor,
+    &windsurf::Windsurf,
     &opencode::OpenCode,
     &copilot::Copilot,
     &gemini::Gemini,

@@ -1,9 +1,9 @@
 //! A throwaway home directory for tests, read through an adapter as a sync would.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
-use schema::{Action, Role, Time};
+use schema::{Action, Kind, Role, Time};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -61,6 +61,15 @@ impl TestHome {
         db
     }
 
+    /// Copies a file of `fixtures/home`, or builds it from the script that stands for it there.
+    pub fn fixture(&self, relative: &str) {
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/home");
+        match std::fs::read_to_string(fixtures.join(format!("{relative}.sql"))) {
+            Ok(script) => drop(self.database(relative, &script)),
+            Err(_) => self.write(relative, std::fs::read_to_string(fixtures.join(relative)).unwrap()),
+        }
+    }
+
     pub fn sources(&self, adapter: &dyn Adapter) -> Vec<Source> {
         adapter.roots(&self.home).iter().flat_map(|root| adapter.discover(root)).collect()
     }
@@ -85,6 +94,11 @@ impl TestHome {
         }
         kept.sort_by_key(|kept| (kept.log.role, kept.log.name.clone()));
         Ok(kept)
+    }
+
+    /// The first log of a session.
+    pub fn log(&self, adapter: &dyn Adapter, session: &str) -> Kept {
+        self.kept(adapter).unwrap().into_iter().find(|kept| kept.log.session == session).unwrap()
     }
 
     /// A session's logs, merged by key. A transcript's parser is saved and restored after every line.
@@ -123,6 +137,16 @@ impl Parsed {
     /// Each entry as `kind: text`.
     pub(crate) fn lines(&self) -> Vec<String> {
         self.entries.iter().map(|entry| format!("{}: {}", entry.kind, entry.text)).collect()
+    }
+
+    pub(crate) fn texts(&self, kind: Kind) -> Vec<&str> {
+        self.entries.iter().filter(|entry| entry.kind == kind).map(|entry| entry.text.as_str()).collect()
+    }
+
+    /// The actions of the results.
+    pub(crate) fn outcomes(&self) -> Vec<Action> {
+        let results = self.entries.iter().filter(|entry| entry.kind == Kind::ToolResult);
+        results.flat_map(|entry| entry.actions.clone()).collect()
     }
 
     pub(crate) fn actions(&self) -> Vec<Action> {

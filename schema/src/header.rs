@@ -65,11 +65,11 @@ pub struct Header {
     /// For a fork that holds no copy: it shares its parent's messages with a lower ordinal.
     pub shares_before: Option<i64>,
     /// Native ids that a copy of this history would hold too, such as that of the first reply. Sessions with a mark
-    /// in common are kin, and a message that kin share is found once.
+    /// in common are kin (a session's own key is one too), and a message that kin share is found once.
     pub marks: Vec<String>,
-    /// Prompts that this session gave to subagents which do not name their parent, as `prompt_mark` hashes.
+    /// Prompts that this session gave to subagents which do not name their parent, as hashes.
     pub delegated: Vec<String>,
-    /// The `prompt_mark` of the first prompt, where a subagent's log looks like a person's session.
+    /// The hash of the first prompt, where a subagent's log looks like a person's session.
     pub opening: Option<String>,
     /// When the session began, for messages that carry no time.
     pub started_at: Option<Time>,

@@ -146,6 +146,9 @@ impl Parser {
         self.itemized = meta["history_mode"] == "paginated";
         self.delegated = !subagent.is_null() || meta["thread_source"] == "subagent";
         self.own_from = meta["subagent_history_start_ordinal"].as_i64();
+        if let Some(origin) = meta["forked_from_id"].as_str() {
+            header.mark(origin);
+        }
         if self.delegated {
             let parent = subagent["thread_spawn"]["parent_thread_id"].as_str();
             header.parent = parent.or(meta.first_of(&["parent_thread_id", "forked_from_id"])).map(str::to_owned);

@@ -49,7 +49,7 @@ CREATE TABLE blocks (
     UNIQUE (log, generation, number)
 );
 
--- The repository that a folder belonged to when it was first seen there.
+-- The repository that a folder belonged to when a session last ran there.
 CREATE TABLE folders (
     path    TEXT PRIMARY KEY,
     root    TEXT NOT NULL,
@@ -78,6 +78,9 @@ CREATE TABLE sightings (
     PRIMARY KEY (path, log)
 ) WITHOUT ROWID;
 CREATE INDEX sightings_by_unit ON sightings (unit, whole);
+
+-- Units that were left out because their project is excluded, so that their side files are left out too.
+CREATE TABLE excluded (unit INTEGER PRIMARY KEY);
 
 -- DERIVED: `reindex` rebuilds all of this from what is kept. Secrets are masked in it.
 

@@ -1,0 +1,235 @@
+//! Keeps a log's bytes: as more of a generation that they continue, or else as a new generation.
+
+use std::fs::File;
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::sync::Arc;
+
+use adapters::Log;
+use anyhow::{Result, anyhow};
+use rusqlite::{Connection, params};
+use schema::{Role, Time};
+use zstd::zstd_safe::{CCtx, CParameter, compress_bound, get_error_name};
+
+use super::logs::{Generation, generations};
+use super::raw::{BLOCK, BlockId, Raw};
+use super::{Sink, Write};
+use crate::ids;
+
+const COMPRESSION_LEVEL: i32 = 3;
+
+/// How many bytes at a file's head, and before the kept end, must be as kept for it to count as merely grown.
+const SAMPLE: u64 = 4096;
+
+/// How many of a transcript's generations it is compared with: a stale copy may still hold an earlier one.
+const COMPARED: usize = 4;
+
+/// A log as it is being read.
+#[derive(Clone)]
+pub struct Incoming {
+    pub tool: String,
+    pub log: Log,
+    /// Relative to a home directory, with forward slashes.
+    pub path: String,
+    pub rows: bool,
+    pub machine: String,
+    pub modified_at: Time,
+}
+
+impl Incoming {
+    pub fn unit(&self) -> i64 {
+        ids::unit(&self.tool, &self.log.session)
+    }
+
+    pub fn id(&self) -> i64 {
+        ids::log(&self.tool, &self.log.session, &self.log.name)
+    }
+}
+
+pub struct Kept {
+    /// The generation that now holds the input.
+    pub generation: u32,
+    pub new_bytes: u64,
+}
+
+/// Keeps one log. It reads what is kept through `db`, which must see all earlier writes to this log.
+pub struct Keeper<'a> {
+    raw: Raw<'a>,
+    sink: Sink<'a>,
+    incoming: Arc<Incoming>,
+    generations: Vec<Generation>,
+}
+
+impl<'a> Keeper<'a> {
+    pub fn new(db: &'a Connection, sink: Sink<'a>, incoming: Incoming) -> Result<Self> {
+        Ok(Self { raw: Raw::new(db), sink, generations: generations(db, incoming.id())?, incoming: Arc::new(incoming) })
+    }
+
+    /// Reads only the new end of a file that has grown since it was kept as `generation`. `None` if it has changed
+    /// in some other way.
+    pub fn append(&mut self, file: &mut File, generation: u32) -> Result<Option<Kept>> {
+        let Some(size) = self.generations.iter().find(|kept| kept.number == generation).map(|kept| kept.size) else {
+            return Ok(None);
+        };
+        if file.metadata()?.len() <= size {
+            return Ok(None);
+        }
+        for range in [0..size.min(SAMPLE), size.saturating_sub(SAMPLE)..size] {
+            let mut sample = vec![0; (range.end - range.start) as usize];
+            file.seek(SeekFrom::Start(range.start))?;
+            file.read_exact(&mut sample)?;
+            if sample != self.raw.read(self.incoming.id(), generation, range)? {
+                return Ok(None);
+            }
+        }
+        let last_block = self.raw.read(self.incoming.id(), generation, size - size % BLOCK..size)?;
+        let end = self.write(generation, size / BLOCK, Cursor::new(last_block).chain(file))?;
+        Ok(Some(Kept { generation, new_bytes: end - size }))
+    }
+
+    /// Compares the whole input with what is kept, a block at a time, and keeps what is new.
+    pub fn whole(&mut self, mut input: impl Read) -> Result<Kept> {
+        let grows = self.incoming.log.role == Role::Transcript;
+        let mut agreeing: Vec<_> =
+            self.generations.iter().rev().take(if grows { COMPARED } else { 1 }).cloned().collect();
+        let fresh = self.generations.last().map_or(0, |last| last.number + 1);
+        let mut number = 0;
+        loop {
+            let bytes = read_block(&mut input)?;
+            let end = number * BLOCK + bytes.len() as u64;
+            let agreed = agreeing.first().map(|generation| generation.number);
+            let mut still = Vec::new();
+            for generation in agreeing {
+                let kept = self.raw.block(self.block(generation.number, number))?.unwrap_or_default();
+                // A transcript that was only cut short holds nothing new. Any other log then says something else.
+                if bytes.starts_with(&kept) || (grows && kept.starts_with(&bytes)) {
+                    still.push(generation);
+                }
+            }
+            let at_end = (bytes.len() as u64) < BLOCK;
+            let holding = still.iter().find(|generation| generation.size >= end).map(|generation| generation.number);
+            match (holding, still.first()) {
+                (Some(generation), _) if at_end => {
+                    return self.note(generation, None).map(|()| Kept { generation, new_bytes: 0 });
+                }
+                (Some(_), _) => (agreeing, number) = (still, number + 1),
+                (None, Some(continued)) => {
+                    let end = self.write(continued.number, number, Cursor::new(bytes).chain(input))?;
+                    return Ok(Kept { generation: continued.number, new_bytes: end - continued.size });
+                }
+                (None, None) => {
+                    for same in 0..number {
+                        let bytes = self.raw.block(self.block(agreed.unwrap_or_default(), same))?.unwrap_or_default();
+                        self.write_block(fresh, same, &bytes)?;
+                    }
+                    let end = self.write(fresh, number, Cursor::new(bytes).chain(input))?;
+                    return Ok(Kept { generation: fresh, new_bytes: end });
+                }
+            }
+        }
+    }
+
+    fn block(&self, generation: u32, number: u64) -> BlockId {
+        BlockId { log: self.incoming.id(), generation, number }
+    }
+
+    /// Writes `input` as the blocks from `number` on, and returns the generation's new size.
+    fn write(&mut self, generation: u32, mut number: u64, mut input: impl Read) -> Result<u64> {
+        loop {
+            let bytes = read_block(&mut input)?;
+            if !bytes.is_empty() || number == 0 {
+                self.write_block(generation, number, &bytes)?;
+            }
+            if (bytes.len() as u64) < BLOCK {
+                return Ok(number * BLOCK + bytes.len() as u64);
+            }
+            number += 1;
+        }
+    }
+
+    fn write_block(&mut self, generation: u32, number: u64, bytes: &[u8]) -> Result<()> {
+        let base = base_of(generation);
+        // A damaged base must not stand in the way of keeping good bytes.
+        let prefix = base.and_then(|base| self.raw.block(self.block(base, number)).ok().flatten()).unwrap_or_default();
+        let block = Block {
+            number,
+            size: bytes.len() as u64,
+            hash: blake3::hash(bytes),
+            base: base.filter(|_| !prefix.is_empty()).map(|base| (base, prefix.len())),
+            data: compress(bytes, &prefix)?,
+        };
+        self.note(generation, Some(block))
+    }
+
+    /// Each block commits together with the size that it gives its generation, so a kill loses and doubles nothing.
+    fn note(&self, generation: u32, block: Option<Block>) -> Result<()> {
+        let incoming = self.incoming.clone();
+        (self.sink)(Write::new(block.as_ref().map_or(0, |block| block.data.len()), move |db| {
+            let (unit, id, log) = (incoming.unit(), incoming.id(), &incoming.log);
+            db.prepare_cached("INSERT OR IGNORE INTO units (id, tool, key) VALUES (?, ?, ?)")?.execute((
+                unit,
+                &incoming.tool,
+                &log.session,
+            ))?;
+            db.prepare_cached("INSERT OR REPLACE INTO logs VALUES (?1, ?2, ?3, ?4, ?5, ?6, coalesce(?7, (SELECT hint FROM logs WHERE id = ?1)))")?
+                .execute((id, unit, &log.name, log.role, &incoming.path, incoming.rows, &log.hint))?;
+            let Some(block) = block else { return Ok(()) };
+            let (base, base_size) = block.base.unzip();
+            db.prepare_cached("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+                id,
+                generation,
+                block.number,
+                block.size,
+                block.hash.as_bytes(),
+                base,
+                base_size,
+                block.data
+            ])?;
+            db.prepare_cached(
+                "INSERT OR FAIL INTO generations VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6)
+                 ON CONFLICT DO UPDATE SET size = ?3, modified_at = ?5, read_at = ?6",
+            )?
+            .execute((
+                id,
+                generation,
+                block.number * BLOCK + block.size,
+                &incoming.machine,
+                incoming.modified_at,
+                Time::now(),
+            ))?;
+            db.prepare_cached("UPDATE OR FAIL units SET kept = kept + 1 WHERE id = ?")?.execute([unit])?;
+            Ok(())
+        }))
+    }
+}
+
+struct Block {
+    number: u64,
+    size: u64,
+    hash: blake3::Hash,
+    /// A generation, and how many bytes its block had.
+    base: Option<(u32, usize)>,
+    data: Vec<u8>,
+}
+
+/// The generation that this one is a delta of. Every 16th skips back 16, every 256th 256, and so on, which keeps the
+/// chain to be unpacked short however often a file is rewritten.
+fn base_of(generation: u32) -> Option<u32> {
+    (generation > 0).then(|| generation - (1 << (generation.trailing_zeros() / 4 * 4)))
+}
+
+fn read_block(input: &mut impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(BLOCK as usize);
+    input.take(BLOCK).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
+    let (mut context, mut data) = (CCtx::create(), Vec::with_capacity(compress_bound(bytes.len())));
+    context
+        .set_parameter(CParameter::CompressionLevel(COMPRESSION_LEVEL))
+        .and_then(|_| context.ref_prefix(prefix))
+        .and_then(|_| context.compress2(&mut data, bytes))
+        .map_err(|code| anyhow!(get_error_name(code)))?;
+    data.shrink_to_fit();
+    Ok(data)
+}

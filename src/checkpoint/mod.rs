@@ -1,0 +1,1 @@
+//! Saves a repository's uncommitted work before a destructive step.

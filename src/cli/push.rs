@@ -1,0 +1,8 @@
+use anyhow::{Result, bail};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args) -> Result<()> {
+    bail!("`push` is not available in this build")
+}

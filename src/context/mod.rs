@@ -1,0 +1,1 @@
+//! What the next agent in a project is told.

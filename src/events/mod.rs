@@ -1,0 +1,1 @@
+//! Derived and recorded events side by side, each with its status as of now.

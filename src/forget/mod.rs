@@ -1,0 +1,1 @@
+//! Removes sessions for good.

@@ -1,0 +1,1 @@
+//! Summaries of where work stands, for people and for their memory files.

@@ -1,0 +1,149 @@
+//! Masks secrets. It runs on every text before that is cut, indexed or derived from.
+
+mod rules;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use regex::bytes::{Regex, RegexBuilder};
+use rules::RULES;
+
+use crate::config::Pattern;
+
+const MASK: &str = "[masked]";
+
+/// One pass finds the rules' triggers, and a rule's pattern runs only where its trigger is.
+struct Scanner {
+    triggers: AhoCorasick,
+    rule_of_trigger: Vec<usize>,
+    patterns: Vec<OnceLock<Regex>>,
+}
+
+static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
+    let triggers = RULES.iter().enumerate().flat_map(|(n, rule)| rule.triggers.iter().map(move |trigger| (n, trigger)));
+    let (rule_of_trigger, triggers): (Vec<_>, Vec<&&str>) = triggers.unzip();
+    let mut builder = AhoCorasick::builder();
+    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
+    let triggers = builder.build(triggers).expect("the triggers are few and short");
+    Scanner { triggers, rule_of_trigger, patterns: RULES.iter().map(|_| OnceLock::new()).collect() }
+});
+
+impl Scanner {
+    fn secrets(&self, text: &str) -> Vec<Range<usize>> {
+        let mut secrets: Vec<Range<usize>> = Vec::new();
+        for trigger in self.triggers.find_iter(text) {
+            let (start, n) = (trigger.start(), self.rule_of_trigger[trigger.pattern()]);
+            let rule = &RULES[n];
+            let within_word =
+                start > 0 && text.as_bytes()[start - 1].is_ascii_alphanumeric() && !ends_in_escape(&text[..start]);
+            if (rule.starts_word && within_word) || secrets.last().is_some_and(|last| start < last.end) {
+                continue;
+            }
+            let pattern = self.patterns[n].get_or_init(|| {
+                RegexBuilder::new(&format!("^(?:{})", rule.pattern)).unicode(false).build().expect("rules are tested")
+            });
+            let rest = &text.as_bytes()[start..];
+            let Some(found) = pattern.is_match(rest).then(|| pattern.captures(rest)).flatten() else { continue };
+            let Some(secret) = found.get(1).or(found.get(0)) else { continue };
+            let secret = start + secret.start()..text.ceil_char_boundary(start + secret.end());
+            if text
+                .get(secret.clone())
+                .is_some_and(|value| value != MASK && (rule.confirm)(&text[start..secret.start], value))
+            {
+                secrets.push(secret);
+            }
+        }
+        secrets
+    }
+}
+
+/// In JSON that a tool printed, `\n` parts words although it ends in a letter.
+fn ends_in_escape(text: &str) -> bool {
+    text.ends_with("\\n") || text.ends_with("\\t")
+}
+
+#[derive(Clone, Default)]
+pub struct Masker {
+    extra: Vec<Pattern>,
+}
+
+impl Masker {
+    pub fn new(extra: &[Pattern]) -> Self {
+        Self { extra: extra.to_vec() }
+    }
+
+    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut secrets = SCANNER.secrets(text);
+        secrets.extend(self.extra.iter().flat_map(|pattern| pattern.0.find_iter(text).map(|found| found.range())));
+        if secrets.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        secrets.sort_by_key(|secret| secret.start);
+        let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+        for secret in secrets {
+            if secret.start >= done {
+                masked.extend([&text[done..secret.start], MASK]);
+            }
+            done = done.max(secret.end);
+        }
+        Cow::Owned(masked + &text[done..])
+    }
+
+    pub fn mask_in_place(&self, text: &mut String) {
+        if let Cow::Owned(masked) = self.mask(text) {
+            *text = masked;
+        }
+    }
+
+    /// Masks every string in `value`.
+    pub fn mask_json(&self, value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::String(text) => self.mask_in_place(text),
+            serde_json::Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
+            serde_json::Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A sample's `§N` stands for N random-looking characters, so that no credential's likeness is in the source.
+    fn expand(sample: &str) -> (String, String) {
+        let (before, rest) = sample.split_once('§').expect("a sample holds a secret");
+        let digits = rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len());
+        let body: String = "7B4C2F3DA5E6".chars().cycle().take(rest[..digits].parse().unwrap()).collect();
+        (format!("{before}{body}{}", &rest[digits..]), body)
+    }
+
+    #[test]
+    fn each_rule_masks_its_samples_alone_and_in_prose() {
+        let masker = Masker::default();
+        for (text, body) in RULES.iter().flat_map(|rule| rule.masks).map(|sample| expand(sample)) {
+            assert!(!masker.mask(&text).contains(&body), "{text}");
+            let masked = masker.mask(&format!("déjà before {text} after")).into_owned();
+            assert!(
+                masked.starts_with("déjà before ") && masked.ends_with(" after") && !masked.contains(&body),
+                "{masked}"
+            );
+            assert_eq!(masker.mask(&masked), masked, "masking twice changes nothing");
+        }
+    }
+
+    #[test]
+    fn look_alikes_are_spared() {
+        for text in RULES.iter().flat_map(|rule| rule.spares) {
+            assert_eq!(Masker::default().mask(text), *text);
+        }
+    }
+
+    #[test]
+    fn a_persons_own_patterns_count_too() {
+        let masker = Masker::new(&[Pattern::try_from("ACME-[0-9]+".to_owned()).unwrap()]);
+        assert_eq!(masker.mask("use ACME-1234 here"), "use [masked] here");
+    }
+}

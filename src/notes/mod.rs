@@ -1,0 +1,1 @@
+//! What people wrote in a project's memory files.

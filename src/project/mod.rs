@@ -1,0 +1,158 @@
+//! Which project a folder belongs to. Sessions and queries go through the same resolver, at query time, so that
+//! the answer does not depend on the order in which logs were read.
+
+mod probe;
+pub mod spelling;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+pub use probe::{Observed, observe};
+use rusqlite::Connection;
+use spelling::{ancestors, folder_key};
+
+use crate::settings::Settings;
+
+/// Where agents put worktrees inside a repository.
+const WORKTREE_FOLDERS: &[&str] = &["/.claude/worktrees/", "/.worktrees/"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Project {
+    /// Equal for all folders of one project: its remote, else its root.
+    pub key: String,
+    pub root: String,
+    pub remote: Option<String>,
+    /// False where no repository was ever seen there.
+    pub certain: bool,
+}
+
+/// What a log says of its folder.
+pub struct Claim<'a> {
+    pub cwd: &'a str,
+    pub remote: Option<&'a str>,
+    pub has_branch: bool,
+}
+
+pub struct Projects {
+    /// By `folder_key`, what this program saw on a disk.
+    observed: HashMap<String, Observed>,
+    /// By `folder_key`, the folders that logs place in a repository.
+    claimed: HashMap<String, Observed>,
+    /// From a project's key to the one that `config.toml` makes it part of.
+    merged: HashMap<String, Project>,
+    excluded_folders: Vec<String>,
+    excluded_projects: Vec<String>,
+    home: std::path::PathBuf,
+}
+
+impl Projects {
+    /// `claims` come oldest first.
+    pub fn load<'a>(db: &Connection, settings: &Settings, claims: impl Iterator<Item = Claim<'a>>) -> Result<Self> {
+        let mut observed = HashMap::new();
+        let mut query = db.prepare("SELECT path, root, remote, certain FROM folders")?;
+        let mut rows = query.query([])?;
+        while let Some(row) = rows.next()? {
+            let seen = Observed { root: row.get(1)?, remote: row.get(2)?, certain: row.get(3)? };
+            observed.entry(folder_key(&seen.root)).or_insert_with(|| seen.clone());
+            observed.insert(folder_key(&row.get::<_, String>(0)?), seen);
+        }
+        let mut claimed = HashMap::<String, Observed>::new();
+        for claim in claims.filter(|claim| claim.has_branch || claim.remote.is_some()) {
+            let root = main_checkout(claim.cwd);
+            let known = claimed.entry(folder_key(&root)).or_insert(Observed { root, remote: None, certain: true });
+            known.remote = claim.remote.map(str::to_owned).or(known.remote.take());
+        }
+        let mut projects = Self {
+            observed,
+            claimed,
+            merged: HashMap::new(),
+            excluded_folders: Vec::new(),
+            excluded_projects: Vec::new(),
+            home: settings.home.dir.clone(),
+        };
+        projects.configure(settings);
+        Ok(projects)
+    }
+
+    fn configure(&mut self, settings: &Settings) {
+        for group in &settings.config.same_project {
+            let members: Vec<_> = group.iter().map(|folder| self.at(&settings.expand(folder))).collect();
+            self.merged.extend(members.iter().map(|member| (member.key.clone(), members[0].clone())));
+        }
+        for folder in settings.config.exclude.iter().map(|folder| settings.expand(folder)) {
+            let spellings = [folder.canonicalize().unwrap_or_else(|_| folder.clone()), folder.clone()];
+            let keys = spellings.map(|folder| folder_key(&folder.to_string_lossy()));
+            // Excluding a repository's root excludes its worktrees and clones too.
+            let project = self.at(&folder);
+            self.excluded_projects.extend(keys.contains(&folder_key(&project.root)).then_some(project.key));
+            self.excluded_folders.extend(keys);
+        }
+    }
+
+    /// The project of a session that ran in `cwd`, given the remote that its log names.
+    pub fn of(&self, cwd: &str, remote: Option<&str>) -> Project {
+        let checkout = main_checkout(cwd);
+        let key = folder_key(&checkout);
+        let seen = self.observed.get(&folder_key(cwd)).or_else(|| self.observed.get(&key));
+        let found = seen.cloned().or_else(|| self.enclosing(&key, remote));
+        let found = found.unwrap_or(Observed { root: checkout, remote: None, certain: false });
+        let remote = if seen.is_some() { found.remote.as_deref() } else { remote.or(found.remote.as_deref()) };
+        self.named(Observed { remote: remote.map(str::to_owned), ..found.clone() })
+    }
+
+    /// The project of a folder as it is on disk now, or as it was if it is gone.
+    pub fn at(&self, folder: &Path) -> Project {
+        let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+        match observe(&folder, &self.home) {
+            // Its sessions were filed under what it was then, such as before its remote was renamed.
+            Some(now) if now.certain => self.named(self.observed.get(&folder_key(&now.root)).cloned().unwrap_or(now)),
+            Some(now) => self.of(&now.root, None),
+            None => self.of(&folder.canonicalize().unwrap_or(folder).to_string_lossy(), None),
+        }
+    }
+
+    pub fn excludes(&self, cwd: &str, project: &Project) -> bool {
+        let within = |folder: &String| {
+            [cwd, &project.root].iter().any(|path| ancestors(&folder_key(path)).any(|above| above == folder))
+        };
+        self.excluded_projects.contains(&project.key) || self.excluded_folders.iter().any(within)
+    }
+
+    /// The outermost known repository around a folder that was never seen on disk.
+    fn enclosing(&self, key: &str, remote: Option<&str>) -> Option<Observed> {
+        let mut remote = remote.map(str::to_owned);
+        let mut outermost: Option<&Observed> = None;
+        for above in ancestors(key).filter(|above| *above == key || !is_home(above)) {
+            let Some(known) = self.observed.get(above).or_else(|| self.claimed.get(above)) else { continue };
+            if known.remote.is_some() && remote.is_some() && known.remote != remote {
+                break;
+            }
+            remote = remote.or_else(|| known.remote.clone());
+            outermost = Some(known);
+        }
+        outermost.map(|known| Observed { remote, ..known.clone() })
+    }
+
+    fn named(&self, seen: Observed) -> Project {
+        let key = seen.remote.clone().unwrap_or_else(|| folder_key(&seen.root));
+        self.merged.get(&key).cloned().unwrap_or(Project {
+            key,
+            root: seen.root,
+            remote: seen.remote,
+            certain: seen.certain,
+        })
+    }
+}
+
+fn main_checkout(cwd: &str) -> String {
+    let cwd = spelling::folder(cwd);
+    WORKTREE_FOLDERS.iter().find_map(|marker| cwd.split_once(marker)).map_or(cwd.as_str(), |(main, _)| main).to_owned()
+}
+
+fn is_home(key: &str) -> bool {
+    key == "/root"
+        || key
+            .rsplit_once('/')
+            .is_some_and(|(parent, _)| matches!(parent, "/home" | "/Users") || parent.ends_with(":/users"))
+}

@@ -1,0 +1,1 @@
+//! Writes archived logs back where their tools look for them.

@@ -1,0 +1,1 @@
+//! Picks a session to continue, and the command that opens it.

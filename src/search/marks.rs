@@ -1,0 +1,164 @@
+//! Finds a query's words in a text, to show why it matched.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::query::{Phrase, Term};
+use super::words;
+use crate::text;
+
+/// About how many bytes a snippet has, and how many of them come before its first mark.
+const SNIPPET: usize = 220;
+const LEAD: usize = 50;
+
+/// The most marks that are looked for in one text.
+const MOST_MARKS: usize = 400;
+
+pub struct Marker {
+    /// Each phrase, with its words as stems, and the weight of its term.
+    phrases: Vec<(Phrase, Vec<String>, f64)>,
+    /// SQLite's own stemmer, so that what is marked is what the index matched.
+    stemmer: Connection,
+    stems: RefCell<HashMap<String, String>>,
+}
+
+/// A match, and the number of the phrase that made it.
+type Mark = (Range<usize>, usize);
+
+impl Marker {
+    pub fn new<'a>(terms: impl IntoIterator<Item = (&'a Term, f64)>) -> Result<Self> {
+        let stemmer = Connection::open_in_memory()?;
+        stemmer.execute_batch("CREATE VIRTUAL TABLE stems USING fts3tokenize('porter')")?;
+        let mut marker = Self { phrases: Vec::new(), stemmer, stems: RefCell::default() };
+        for (phrase, weight) in
+            terms.into_iter().flat_map(|(term, weight)| term.phrases.iter().map(move |phrase| (phrase, weight)))
+        {
+            let stems = phrase.words.iter().map(|word| marker.stem(word)).collect();
+            marker.phrases.push((phrase.clone(), stems, weight));
+        }
+        Ok(marker)
+    }
+
+    fn stem(&self, word: &str) -> String {
+        // This stemmer cuts the middle out of words that are long or hold digits.
+        if word.len() > 20 || !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return word.to_owned();
+        }
+        let stem = || {
+            self.stemmer.prepare_cached("SELECT token FROM stems WHERE input = ?")?.query_row([word], |row| row.get(0))
+        };
+        self.stems
+            .borrow_mut()
+            .entry(word.to_owned())
+            .or_insert_with(|| stem().unwrap_or_else(|_| word.to_owned()))
+            .clone()
+    }
+
+    fn is_word(&self, word: &str, (phrase, stems, _): &(Phrase, Vec<String>, f64), n: usize) -> bool {
+        let (wanted, stem) = (&phrase.words[n], &stems[n]);
+        // A stem differs from its words in no more than its last letter.
+        let root = &stem.as_bytes()[..stem.len().saturating_sub(1).max(1).min(stem.len())];
+        if word.is_ascii() && !word.as_bytes().get(..root.len()).is_some_and(|start| start.eq_ignore_ascii_case(root)) {
+            return false;
+        }
+        let word = words::fold(word);
+        word == *wanted
+            || (phrase.prefix && n + 1 == stems.len() && word.starts_with(stem))
+            || self.stem(&word) == *stem
+    }
+
+    fn marks(&self, text: &str) -> Vec<Mark> {
+        let spans: Vec<_> = words::spans(text).collect();
+        let mut marks: Vec<Mark> = Vec::new();
+        for (at, span) in spans.iter().enumerate() {
+            if marks.last().is_some_and(|(last, _)| span.start < last.end) || marks.len() == MOST_MARKS {
+                continue;
+            }
+            let parts = words::parts(&text[span.clone()]);
+            let found = self.phrases.iter().enumerate().find_map(|(number, phrase)| {
+                let length = phrase.1.len();
+                let whole = spans
+                    .get(at..at + length)
+                    .filter(|run| run.iter().enumerate().all(|(n, span)| self.is_word(&text[span.clone()], phrase, n)));
+                let inside = || {
+                    parts
+                        .windows(length)
+                        .any(|run| run.iter().enumerate().all(|(n, part)| self.is_word(part, phrase, n)))
+                };
+                whole
+                    .map(|run| run[length - 1].end)
+                    .or_else(|| inside().then_some(span.end))
+                    .map(|end| (span.start..end, number))
+            });
+            marks.extend(found);
+        }
+        marks
+    }
+
+    /// Where the query's words are in `text`, in bytes.
+    pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
+        self.marks(text).into_iter().map(|(range, _)| range).collect()
+    }
+
+    /// The stretch of `text` with the most telling words, on one line.
+    pub fn snippet(&self, text: &str) -> String {
+        let marks = self.marks(text);
+        let worth = |from: usize| {
+            let near = marks[from..].iter().take_while(|(range, _)| range.start < marks[from].0.start + SNIPPET - LEAD);
+            let mut phrases: Vec<_> = near.map(|(_, phrase)| *phrase).collect();
+            phrases.sort_unstable();
+            phrases.dedup();
+            phrases.iter().map(|phrase| self.phrases[*phrase].2).sum::<f64>() + self.phrases[marks[from].1].2 / 10.0
+        };
+        let best =
+            (0..marks.len()).rev().max_by(|a, b| worth(*a).total_cmp(&worth(*b))).map_or(0..0, |n| marks[n].0.clone());
+        let mut start = text.floor_char_boundary(best.start.saturating_sub(LEAD));
+        let mut end = text.floor_char_boundary((start + SNIPPET).max(best.end));
+        if start > 0 {
+            start += text[start..best.start].find(char::is_whitespace).unwrap_or(0);
+        }
+        if end < text.len() {
+            end = text[best.end..end].rfind(char::is_whitespace).map_or(end, |space| best.end + space);
+        }
+        let dots = |cut: bool| if cut { "…" } else { "" };
+        format!("{}{}{}", dots(start > 0), text::one_line(&text::printable(&text[start..end])), dots(end < text.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::query::Query;
+
+    fn marked<'a>(query: &str, text: &'a str) -> Vec<&'a str> {
+        let query = Query::parse(query);
+        Marker::new(query.terms.iter().map(|term| (term, 1.0)))
+            .unwrap()
+            .ranges(text)
+            .into_iter()
+            .map(|range| &text[range])
+            .collect()
+    }
+
+    #[test]
+    fn what_the_index_matches_is_marked() {
+        assert_eq!(marked("retry run", "Retries keep running at runtime"), ["Retries", "running"]);
+        assert_eq!(marked("user cafe 缓存", "getUserName Café 修复缓存"), ["getUserName", "Café", "缓存"]);
+        assert_eq!(marked("src/main.rs auth*", "src or src/main.rs authority"), ["src/main.rs", "authority"]);
+    }
+
+    #[test]
+    fn a_snippet_shows_the_match_in_a_long_text() {
+        let text = format!("{} the needle\nhere {}", "缓存 ".repeat(300), "x ".repeat(300));
+        let term = Term::new("needle", false).unwrap();
+        let snippet = Marker::new([(&term, 1.0)]).unwrap().snippet(&text);
+        assert!(
+            snippet.starts_with('…') && snippet.contains("the needle here") && snippet.len() < 2 * SNIPPET,
+            "{snippet}"
+        );
+    }
+}

@@ -1,0 +1,159 @@
+//! Reads what a person typed. Every string is a valid query.
+
+use super::words;
+
+/// The most words of a query that are searched for.
+pub const MOST_TERMS: usize = 64;
+
+/// Words that must stand together, in this order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phrase {
+    pub words: Vec<String>,
+    /// Whether the last word may go on.
+    pub prefix: bool,
+}
+
+/// One thing to look for. A message holds it if it holds any of the phrases.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Term {
+    pub typed: String,
+    pub phrases: Vec<Phrase>,
+    /// Whether it was in quotes, so that a session without it is no result.
+    pub required: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Query {
+    pub terms: Vec<Term>,
+    pub excluded: Vec<Term>,
+}
+
+impl Term {
+    /// `None` for text without a word.
+    pub fn new(typed: &str, required: bool) -> Option<Self> {
+        let as_typed: Vec<_> = words::spans(typed).map(|span| &typed[span]).collect();
+        let in_parts = as_typed
+            .iter()
+            .flat_map(|word| Some(words::parts(word)).filter(|parts| !parts.is_empty()).unwrap_or(vec![word]));
+        let phrase = |words: Vec<&str>| Phrase {
+            words: words.into_iter().map(words::fold).filter(|word| !word.is_empty()).collect(),
+            prefix: !required && typed.ends_with('*'),
+        };
+        let mut phrases = vec![phrase(as_typed.clone()), phrase(in_parts.collect())];
+        phrases.dedup();
+        (!phrases[0].words.is_empty()).then(|| Self { typed: typed.to_owned(), phrases, required })
+    }
+
+    /// In FTS5's syntax. Words are only letters and digits, so there is nothing to escape.
+    pub fn expression(&self) -> String {
+        let quoted =
+            |phrase: &Phrase| format!("\"{}\"{}", phrase.words.join(" "), if phrase.prefix { "*" } else { "" });
+        self.phrases.iter().map(quoted).collect::<Vec<_>>().join(" OR ")
+    }
+
+    /// What to look for when the words never stand together: each of them, or pairs of characters in a script
+    /// without spaces. Empty for a single word.
+    pub fn loosened(&self) -> Vec<Self> {
+        let words = self.phrases.last().map_or(&[][..], |phrase| &phrase.words);
+        if self.required || words.len() < 2 {
+            return Vec::new();
+        }
+        let runs = words.chunk_by(|a, b| a.starts_with(words::is_unspaced) && b.starts_with(words::is_unspaced));
+        let pieces = runs.flat_map(|run| run.windows(run.len().min(2))).filter(|piece| piece.len() < words.len());
+        pieces.filter_map(|piece| Self::new(&piece.concat(), false)).take(MOST_TERMS).collect()
+    }
+}
+
+impl Query {
+    pub fn parse(text: &str) -> Self {
+        let chunks = chunks(text);
+        let is_exclusion = |chunk: &str| {
+            chunk.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '"'))
+        };
+        let can_exclude = chunks.iter().any(|chunk| !is_exclusion(chunk) && Term::new(chunk, false).is_some());
+        let mut query = Self::default();
+        let mut joins = false;
+        for (n, chunk) in chunks.iter().enumerate() {
+            if *chunk == "OR" && !query.terms.is_empty() && n + 1 < chunks.len() {
+                joins = true;
+                continue;
+            }
+            let quoted = chunk.len() > 2 && chunk.starts_with('"') && chunk.ends_with('"');
+            let Some(term) = Term::new(chunk, quoted) else { continue };
+            let repeated = query.terms.iter().any(|known| known.phrases == term.phrases);
+            match query.terms.last_mut().filter(|_| std::mem::take(&mut joins)) {
+                _ if can_exclude && is_exclusion(chunk) => query.excluded.push(term),
+                Some(last) => {
+                    last.typed = format!("{} OR {chunk}", last.typed);
+                    last.required &= term.required;
+                    last.phrases.extend(term.phrases);
+                }
+                None if repeated => {}
+                None => query.terms.push(term),
+            }
+        }
+        query.terms.truncate(MOST_TERMS);
+        query
+    }
+}
+
+/// Splits at spaces, except inside a closed pair of quotes.
+fn chunks(mut text: &str) -> Vec<&str> {
+    let mut chunks = Vec::new();
+    loop {
+        text = text.trim_start();
+        let opening = ["\"", "-\""].into_iter().find(|opening| text.starts_with(opening)).map(str::len);
+        let closed = opening.and_then(|start| Some(start + text[start..].find('"')? + 1));
+        match text.split_at(closed.or_else(|| text.find(char::is_whitespace)).unwrap_or(text.len())) {
+            ("", _) => return chunks,
+            (chunk, rest) => {
+                chunks.push(chunk);
+                text = rest;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> String {
+        let query = Query::parse(text);
+        let terms =
+            query.terms.iter().map(|term| format!("{}{}", if term.required { "+" } else { "" }, term.expression()));
+        terms
+            .chain(query.excluded.iter().map(|term| format!("NOT {}", term.expression())))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    #[test]
+    fn syntax() {
+        assert_eq!(read(r#"retry "Token expired" -flaky auth*"#), r#""retry", +"token expired", "auth"*, NOT "flaky""#);
+        assert_eq!(read("redis OR valkey cache"), r#""redis" OR "valkey", "cache""#);
+        assert_eq!(read("getUser src/main.rs"), r#""getuser" OR "get user", "src main rs""#);
+    }
+
+    #[test]
+    fn only_a_single_dash_beside_other_words_excludes() {
+        assert_eq!(read("build --release"), r#""build", "release""#);
+        assert_eq!(read("-x"), r#""x""#);
+        assert_eq!(read(r#"build -"dry run""#), r#""build", NOT "dry run""#);
+    }
+
+    #[test]
+    fn stray_operators_and_quotes_are_words_or_nothing() {
+        assert_eq!(read(r#"OR "open AND ( * OR"#), r#""or", "open", "and""#);
+        assert_eq!(read(r#"" ""#), "");
+    }
+
+    #[test]
+    fn a_sentence_without_spaces_loosens_into_pairs() {
+        let loosened = Term::new("修复缓存bug", false).unwrap().loosened();
+        assert_eq!(
+            loosened.iter().map(|term| term.typed.as_str()).collect::<Vec<_>>(),
+            ["修复", "复缓", "缓存", "bug"]
+        );
+    }
+}

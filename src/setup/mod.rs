@@ -1,0 +1,1 @@
+//! Registers this program with the clients and the scheduler.

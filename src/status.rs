@@ -1,0 +1,1 @@
+//! What is archived, from where, and what could not be read.

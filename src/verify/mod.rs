@@ -1,0 +1,1 @@
+//! Checks the archive against its kept records, and mends what it can.

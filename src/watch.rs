@@ -1,0 +1,1 @@
+//! Syncs whenever a log changes.

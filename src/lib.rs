@@ -11,6 +11,7 @@ mod dates;
 mod derive;
 mod events;
 mod extract;
+mod files;
 mod filter;
 mod forget;
 mod git;

@@ -1,0 +1,1 @@
+//! Edits people's text files without disturbing what is theirs.

@@ -1,1 +1,244 @@
 //! Edits people's text files without disturbing what is theirs.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::derive::{BLOCK_END, BLOCK_START};
+
+const BOM: char = '\u{feff}';
+
+/// How many links in a row are followed.
+const MOST_LINKS: usize = 40;
+
+/// A file as it was when it was read. Callers work on `text`, and `save` puts the file's own form back.
+pub struct TextFile {
+    pub path: PathBuf,
+    /// With `\n` line ends and no BOM. Empty for a file that does not exist.
+    pub text: String,
+    stored: Option<String>,
+}
+
+impl TextFile {
+    pub fn read(path: impl Into<PathBuf>) -> Result<Self> {
+        let path = path.into();
+        let stored = stored(&path)?;
+        let text = plain(stored.as_deref().unwrap_or_default());
+        Ok(Self { path, text, stored })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    /// Replaces the content in one step, keeping the link, mode, BOM and line endings, and creating folders where
+    /// need be. Returns false, and touches nothing, where `text` is what the file holds.
+    pub fn save(&self, text: &str) -> Result<bool> {
+        let text = plain(text);
+        if self.exists() && text == self.text {
+            return Ok(false);
+        }
+        let content = in_form_of(self.stored.as_deref().unwrap_or_default(), &text);
+        self.replace(&content).with_context(|| format!("cannot write {}", self.path.display()))?;
+        Ok(true)
+    }
+
+    fn replace(&self, content: &str) -> Result<()> {
+        let target = link_target(&std::path::absolute(&self.path)?);
+        let folder = target.parent().context("it is not a file")?;
+        let permissions = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
+        ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "it is read-only; make it writable");
+        fs::create_dir_all(folder)?;
+        // Unlike a plain temporary file, this one has the mode that any new file gets.
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut draft = tempfile::Builder::new().prefix(".session-memory-").make_in(folder, create)?;
+        if let Some(permissions) = permissions {
+            draft.as_file().set_permissions(permissions)?;
+        }
+        draft.write_all(content.as_bytes())?;
+        draft.as_file().sync_all()?;
+        ensure!(stored(&self.path)? == self.stored, "another program changed it meanwhile; try again");
+        draft.persist(target)?;
+        Ok(())
+    }
+}
+
+/// `text` with `\n` line ends and no BOM.
+pub fn plain(text: &str) -> String {
+    text.strip_prefix(BOM).unwrap_or(text).replace("\r\n", "\n")
+}
+
+fn stored(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Ok(text) if !text.contains('\0') => Ok(Some(text)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) if error.kind() != ErrorKind::InvalidData => {
+            Err(error).with_context(|| format!("cannot read {}", path.display()))
+        }
+        _ => bail!("{} is not UTF-8 text, so it was left alone; save it as UTF-8", path.display()),
+    }
+}
+
+/// Where a chain of links ends, even if no file is there yet.
+fn link_target(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// `text` with the BOM and line endings of `stored`. Where those are mixed, a line that stays keeps its own.
+fn in_form_of(stored: &str, text: &str) -> String {
+    let old: Vec<(&str, &str)> = stored.trim_start_matches(BOM).split_inclusive('\n').filter_map(ended).collect();
+    let new: Vec<&str> = text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')).collect();
+    let mostly_crlf = old.iter().filter(|(_, ending)| *ending == "\r\n").count() * 2 > old.len();
+    let usual = if mostly_crlf { "\r\n" } else { "\n" };
+    let same = |(old, new): &(&(&str, &str), &&str)| old.0 == **new;
+    let head = old.iter().zip(&new).take_while(same).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+    let between: HashMap<&str, &str> = old[head..old.len() - tail].iter().copied().collect();
+
+    let mut content = String::from_iter(stored.starts_with(BOM).then_some(BOM));
+    for (n, line) in new.iter().enumerate() {
+        let from_end = new.len() - n;
+        let ending = if n < head {
+            old[n].1
+        } else if from_end <= tail {
+            old[old.len() - from_end].1
+        } else {
+            between.get(line).unwrap_or(&usual)
+        };
+        content.extend([line, ending]);
+    }
+    content + text.rsplit('\n').next().unwrap_or_default()
+}
+
+/// A line and its ending, if it has one.
+fn ended(line: &str) -> Option<(&str, &str)> {
+    ["\r\n", "\n"].into_iter().find_map(|ending| Some((line.strip_suffix(ending)?, ending)))
+}
+
+/// Lines that this program wrote, between two marker lines.
+pub struct Block<'a> {
+    /// The first word after `BLOCK_START`.
+    pub name: &'a str,
+    /// What else the first marker says.
+    pub remark: &'a str,
+    pub body: &'a str,
+    /// From the first marker to the last, without the newline after it.
+    pub span: Range<usize>,
+}
+
+/// The blocks of a text, in order. One that is not closed is an error, since nothing tells where a person's text
+/// starts again.
+pub fn blocks(text: &str) -> Result<Vec<Block<'_>>> {
+    let (mut found, mut open, mut offset) = (Vec::new(), None, 0);
+    for (number, line) in text.split_inclusive('\n').enumerate() {
+        let label = line.trim().strip_prefix(BLOCK_START).and_then(|rest| rest.strip_suffix("-->"));
+        if let Some(label) = label.filter(|label| !label.contains("-->")) {
+            if open.is_some() {
+                break;
+            }
+            open = Some((number, label.trim(), offset..offset + line.len()));
+        } else if line.trim() == BLOCK_END
+            && let Some((_, label, marker)) = open.take()
+        {
+            let (name, remark) = label.split_once(' ').unwrap_or((label, ""));
+            let span = marker.start..offset + line.trim_end().len();
+            found.push(Block { name, remark, body: &text[marker.end..offset], span });
+        }
+        offset += line.len();
+    }
+    if let Some((number, ..)) = open {
+        bail!("the block that starts on line {} is not closed; put a line `{BLOCK_END}` where it ends", number + 1);
+    }
+    Ok(found)
+}
+
+/// `body` between markers, with no newline at the end. `label` is a name, and a remark after it if need be.
+pub fn block(label: &str, body: &str) -> String {
+    let lines: String = body.trim_end().lines().map(|line| format!("{line}\n")).collect();
+    format!("{BLOCK_START} {label} -->\n{lines}{BLOCK_END}")
+}
+
+/// `text` with the block of this name replaced, or added at its end. `without_block` undoes that exactly.
+pub fn with_block(text: &str, name: &str, body: &str) -> Result<String> {
+    let block = block(name, body);
+    Ok(match blocks(text)?.iter().find(|old| old.name == name) {
+        Some(old) => format!("{}{block}{}", &text[..old.span.start], &text[old.span.end..]),
+        None if text.is_empty() => format!("{block}\n"),
+        None if text.ends_with('\n') => format!("{text}\n{block}\n"),
+        None => format!("{text}\n\n{block}"),
+    })
+}
+
+/// `text` without the block of this name, and without the blank line that was added before it.
+pub fn without_block(text: &str, name: &str) -> Result<String> {
+    let Some(old) = blocks(text)?.into_iter().find(|old| old.name == name) else { return Ok(text.to_owned()) };
+    let (before, after) = (&text[..old.span.start], &text[old.span.end..]);
+    Ok(match after.strip_prefix('\n') {
+        None => before.strip_suffix("\n\n").unwrap_or(before).to_owned() + after,
+        Some(after) if before.ends_with("\n\n") || before == "\n" => before[..before.len() - 1].to_owned() + after,
+        Some(after) => before.to_owned() + after,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edit(path: &Path, change: impl Fn(&str) -> Result<String>) -> bool {
+        let file = TextFile::read(path).unwrap();
+        file.save(&change(&file.text).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn adding_and_removing_a_block_gives_back_every_byte() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("AGENTS.md");
+        for original in ["", "\n", "a", "a\n", "a\n\n\n", "\u{feff}a\r\nb\r\n", "a\r\nb", "a\r\n\n\r\nb\nc\r\n"] {
+            fs::write(&path, original).unwrap();
+            assert!(edit(&path, |text| with_block(text, "x", "old")));
+            assert!(edit(&path, |text| with_block(text, "x", "new\nlines")));
+            assert!(!edit(&path, |text| with_block(text, "x", "new\nlines")));
+            let written = fs::read_to_string(&path).unwrap();
+            assert!(written.starts_with(original) && !written.contains("old"), "{written:?}");
+            assert_eq!(written.contains("new\r\nlines\r\n"), original.contains('\r'), "{written:?}");
+            assert!(edit(&path, |text| without_block(text, "x")));
+            assert_eq!(fs::read_to_string(&path).unwrap(), original);
+        }
+    }
+
+    #[test]
+    fn a_block_without_its_end_is_refused() {
+        let text = format!("mine\n{BLOCK_START} x -->\nours\nmine too\n{}\n", block("y", "ours"));
+        assert!(with_block(&text, "x", "new").unwrap_err().to_string().contains("line 2 is not closed"));
+    }
+
+    #[test]
+    fn a_change_by_another_program_is_not_overwritten() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = TextFile::read(folder.path().join("notes")).unwrap();
+        fs::write(&file.path, "theirs").unwrap();
+        assert!(format!("{:#}", file.save("ours").unwrap_err()).contains("changed it meanwhile"));
+        assert_eq!(fs::read_to_string(&file.path).unwrap(), "theirs");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_stays_a_link_and_the_mode_stays() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (link, target) = (folder.path().join("link"), folder.path().join("target"));
+        symlink("target", &link).unwrap();
+        edit(&link, |_| Ok("first".to_owned()));
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+        edit(&link, |_| Ok("second".to_owned()));
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&target).unwrap(), "second");
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

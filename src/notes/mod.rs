@@ -1,1 +1,83 @@
-//! What people wrote in a project's memory files.
+//! What people wrote in a project's memory files, for the context.
+//!
+//! This runs in every session-start hook, so it opens a bounded number of files and reads only the start of each.
+
+pub mod own;
+mod parse;
+pub mod places;
+pub mod sections;
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use adapters::Home;
+use schema::{Author, EventKind, Time};
+
+use crate::files;
+
+/// How much of a file is read.
+const LONGEST_FILE: u64 = 512 * 1024;
+
+/// How many notes of one kind a file gives.
+const MOST_OF_A_KIND: usize = 20;
+
+/// A longer item is a pasted document, and gives no note.
+const LONGEST_NOTE: usize = 4000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    /// A goal, rule, blocker, decision or TODO, each still open or current; or a discovery, for background.
+    pub kind: EventKind,
+    /// One line, neither masked nor cut: the caller masks it, and then cuts it to its needs.
+    pub text: String,
+    /// The file: relative to the project's root, or starting with `~`.
+    pub source: String,
+    /// The date that the item names, else that of the file.
+    pub at: Time,
+    /// A person, except for the summaries that a tool keeps of its own sessions.
+    pub author: Author,
+}
+
+/// The notes of the project at `root`, in the order of the files and of their lines. Blocks that this program wrote
+/// give none, nor do items that are ticked off or struck out. A file that cannot be read is passed over.
+pub fn read(root: &Path, _home: &Home) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for place in places::memory_files(root) {
+        notes.extend(of_file(root, &place));
+    }
+    if notes.is_empty() {
+        notes.extend(places::readme(root).and_then(|place| of_file(root, &place).into_iter().next()));
+    }
+    // One instruction file is often a copy of another, or a link to it.
+    let mut seen = HashSet::new();
+    notes.retain(|note| seen.insert((note.kind, note.text.clone())));
+    notes
+}
+
+fn of_file(root: &Path, place: &places::Place) -> Vec<Note> {
+    let Some((text, modified)) = start_of(&place.path) else { return Vec::new() };
+    let source = place.path.strip_prefix(root).unwrap_or(&place.path).to_string_lossy().replace('\\', "/");
+    let mut notes = Vec::<Note>::new();
+    for item in parse::items(&own::persons_text(&text), place.unheaded) {
+        let of_its_kind = notes.iter().filter(|note| note.kind == item.kind).count();
+        if of_its_kind < MOST_OF_A_KIND && item.text.len() <= LONGEST_NOTE {
+            let at = item.dated.unwrap_or(modified);
+            notes.push(Note { kind: item.kind, text: item.text, source: source.clone(), at, author: Author::Person });
+        }
+    }
+    notes
+}
+
+/// The file's first whole lines, and when it was last changed.
+fn start_of(path: &Path) -> Option<(String, Time)> {
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(LONGEST_FILE).read_to_end(&mut bytes).ok()?;
+    if metadata.len() > LONGEST_FILE {
+        bytes.truncate(memchr::memrchr(b'\n', &bytes)?);
+    }
+    let is_text = !bytes.contains(&0);
+    is_text.then_some((files::plain(&String::from_utf8_lossy(&bytes)), metadata.modified().ok()?.into()))
+}

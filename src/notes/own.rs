@@ -1,0 +1,48 @@
+//! Tells this program's lines from a person's, even where the person wrote inside one of its blocks.
+//!
+//! A block that is kept up to date carries a short fingerprint of each of its lines in its first marker.
+
+use crate::derive::{BLOCK_END, BLOCK_START};
+use crate::files::{self, Block};
+use crate::ids;
+
+const FINGERPRINTS: &str = "lines=";
+const FINGERPRINT_DIGITS: usize = 4;
+
+/// `body` as a block whose lines can be told from those that a person adds or changes.
+pub fn block(name: &str, body: &str) -> String {
+    let fingerprints: String = body.lines().filter_map(fingerprint).collect();
+    files::block(&format!("{name} {FINGERPRINTS}{fingerprints}"), body)
+}
+
+/// The lines of a block that a person added or changed.
+pub fn persons_lines<'a>(block: &Block<'a>) -> Vec<&'a str> {
+    let Some(known) = block.remark.strip_prefix(FINGERPRINTS) else { return Vec::new() };
+    let is_ours = |print: String| known.as_bytes().chunks(FINGERPRINT_DIGITS).any(|ours| ours == print.as_bytes());
+    block.body.lines().filter(|line| !fingerprint(line).is_none_or(is_ours)).collect()
+}
+
+/// `text` without what this program wrote.
+pub fn persons_text(text: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find(BLOCK_START) {
+        kept.push_str(&rest[..start]);
+        let starts_line = kept.rsplit('\n').next().is_none_or(|before| before.trim().is_empty());
+        // A marker within a line is only being talked about. A block with no end is ours as far as can be told.
+        let length = match starts_line {
+            true => rest[start..].find(BLOCK_END).map_or(rest.len() - start, |end| end + BLOCK_END.len()),
+            false => BLOCK_START.len(),
+        };
+        for block in files::blocks(&rest[start..start + length]).unwrap_or_default() {
+            kept.push_str(&persons_lines(&block).join("\n"));
+        }
+        rest = &rest[start + length..];
+    }
+    kept + rest
+}
+
+/// Only letters and digits count, so that a Markdown formatter does not make a line someone else's.
+fn fingerprint(line: &str) -> Option<String> {
+    let letters: String = line.chars().filter(|c| c.is_alphanumeric()).collect();
+    (!letters.is_empty()).then(|| ids::hex(ids::hash(&[&letters]))[..FINGERPRINT_DIGITS].to_owned())
+}

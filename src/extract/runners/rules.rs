@@ -1,0 +1,255 @@
+//! What each test runner prints. Every rule has samples in `fixtures/runners`, which `tests.rs` lists.
+
+/// Patterns match from the start of a line.
+pub struct Runner {
+    pub name: &'static str,
+    /// The patterns are tried only on output that holds one of these.
+    pub markers: &'static [&'static str],
+    /// Each match is one summary. Its groups are the numbers `passed`, `failed`, `errors`, `skipped` and `total`, or
+    /// the verdicts `good` and `bad`; a group's name can be used once. A line that only a failed test prints is `bad`,
+    /// so that output whose end was cut off still tells.
+    pub summaries: &'static [&'static str],
+    /// The group `name` is a failed test.
+    pub failing: &'static [&'static str],
+    /// A later runner whose output this one repeats.
+    pub quotes: Option<&'static str>,
+    /// Whether a run without tests prints the same, so that it counts only where the command asks for tests.
+    pub vague: bool,
+}
+
+const RULE: Runner = Runner { name: "", markers: &[], summaries: &[], failing: &[], quotes: None, vague: false };
+
+pub const RUNNERS: &[Runner] = &[
+    Runner {
+        name: "pytest",
+        markers: &[" passed", " failed", " error", "FAILED"],
+        summaries: &[
+            r"(?:=+ )?(?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|(?<errors>\d+) errors?|\d+ [a-z ]+)(?:, )?)+ in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$",
+            r"(?<bad>FAILED \S+\.py::|\S+\.py::.* FAILED)",
+        ],
+        failing: &[
+            r"(?:FAILED|ERROR) (?<name>\S+\.py(?:::.*?)?)(?: - .*)?$",
+            r"(?<name>\S+\.py::.*) (?:FAILED|ERROR)",
+            r"_{3,} (?<name>[^_ ].*) _{3,}$",
+        ],
+        ..RULE
+    },
+    Runner {
+        name: "unittest",
+        markers: &["Ran "],
+        summaries: &[
+            r"Ran (?<total>\d+) tests? in [\d.]+s\n+(?:OK|(?<bad>FAILED))(?: \((?:(?:failures=(?<failed>\d+)|errors=(?<errors>\d+)|skipped=(?<skipped>\d+)|[a-z ]+=\d+)(?:, )?)+\))?$",
+        ],
+        failing: &[r"(?:FAIL|ERROR): (?<name>\S+ \(\S+\))"],
+        ..RULE
+    },
+    Runner {
+        name: "nextest",
+        markers: &["Summary [", "FAIL ["],
+        summaries: &[
+            r" *Summary \[.*\] [\d/]+ tests? run: (?<passed>\d+) passed(?: \(.*?\))?(?:, (?<failed>\d+) failed)?(?:, (?<errors>\d+) (?:timed out|exec failed))?",
+            r"(?<bad> +FAIL \[ *[\d.]+s\])",
+        ],
+        failing: &[r" +(?:TRY \d+ )?(?:FAIL|TIMEOUT|SIG[A-Z]+|ABORT) \[.*?\] +(?:\(.*?\) )?\S+ (?<name>\S+)"],
+        quotes: Some("cargo"),
+        ..RULE
+    },
+    Runner {
+        name: "cargo",
+        markers: &["test result: ", "FAILED", "error: test failed"],
+        summaries: &[
+            r"test result: (?:ok|FAILED)\. (?<passed>\d+) passed; (?<failed>\d+) failed",
+            r"(?<bad>test .+ \.\.\. FAILED$|error: test failed)",
+        ],
+        failing: &[
+            r"test (?<name>.+?)(?: - should panic)? \.\.\. FAILED$",
+            r"---- (?<name>.+) stdout ----$",
+            r"    (?<name>[^\s:]+(?:::[^\s:]+)+)$",
+        ],
+        ..RULE
+    },
+    Runner {
+        name: "go",
+        markers: &["ok  ", "FAIL", "--- PASS"],
+        summaries: &[
+            r"(?<good>ok  \s*\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: .*)?$|--- PASS: )",
+            r"(?<bad> *--- FAIL: |FAIL$|FAIL\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\])$)",
+        ],
+        failing: &[r" *--- FAIL: (?<name>\S+)"],
+        ..RULE
+    },
+    Runner {
+        name: "jest",
+        markers: &["Tests: "],
+        summaries: &[
+            r"Tests: +(?:(?<failed>\d+) failed, )?(?:\d+ (?:skipped|todo), )*(?:(?<passed>\d+) passed, )?\d+ total",
+            r"(?<bad>Test Suites: [1-9]\d* failed)",
+        ],
+        failing: &[r"  ● (?:Console$|Test suite failed to run$|(?<name>.+))"],
+        ..RULE
+    },
+    Runner {
+        name: "vitest",
+        markers: &["Tests  "],
+        summaries: &[
+            r" +Tests  (?:(?:(?<failed>\d+) failed|(?<passed>\d+) passed|\d+ [a-z ]+)(?: \| )?)+ \(\d+\)",
+            r"(?<bad> +Test Files  \d+ failed| +Errors  \d+ error)",
+        ],
+        failing: &[r" FAIL  (?<name>.+?)(?: \[ .* \])?$"],
+        ..RULE
+    },
+    Runner {
+        name: "mocha",
+        markers: &[" passing ("],
+        summaries: &[r" +(?<passed>\d+) passing \(\d+[a-z]+\)(?:\n +\d+ pending)?(?:\n +(?<failed>\d+) failing)?"],
+        failing: &[r"  \d+\) (?<name>.+(?:\n {7,}.+)*?):$"],
+        ..RULE
+    },
+    Runner {
+        name: "node",
+        markers: &["# pass ", "ℹ pass "],
+        summaries: &[r"[#ℹ] pass +(?<passed>\d+)(?:\n[#ℹ] fail +(?<failed>\d+))?(?:\n[#ℹ] cancelled (?<errors>\d+))?"],
+        failing: &[
+            r"test at .*\n✖ (?<name>.+) \([\d.]+ms\)$",
+            r" *(?:✖|not ok \d+ -) (?:failing tests:|(?<name>.+?)(?: \([\d.]+ms\))?)$",
+        ],
+        ..RULE
+    },
+    Runner {
+        name: "bun",
+        markers: &[" pass\n", "(fail) "],
+        summaries: &[
+            r" *(?<passed>\d+) pass\n(?: *\d+ (?:skip|todo|filtered out)\n)* *(?<failed>\d+) fail$",
+            r"(?<bad>\(fail\) )",
+        ],
+        failing: &[r"(?:\(fail\)|✗) (?<name>.+?)(?: \[[\d.]+m?s\])?$"],
+        ..RULE
+    },
+    Runner {
+        name: "deno",
+        markers: &[" passed "],
+        summaries: &[r"(?:ok|FAILED) \| (?<passed>\d+) passed (?:\(.*?\) )?\| (?<failed>\d+) failed"],
+        failing: &[r"(?<name>\S.*) => \S+:\d+:\d+$"],
+        ..RULE
+    },
+    Runner {
+        name: "playwright",
+        markers: &[" › ", " passed ("],
+        summaries: &[r"  (?<failed>\d+) failed$", r"  (?<passed>\d+) passed \([\d.]+[a-z]+\)$"],
+        failing: &[r"  \d+\) (?<name>.+ › .+?)[ ─]*$", r"    (?<name>\S.+ › .+?)[ ─]*$"],
+        ..RULE
+    },
+    Runner {
+        name: "maven",
+        markers: &["Tests run: "],
+        // The line for each class goes on with its time, and is left out.
+        summaries: &[
+            r"Tests run: (?<total>\d+), Failures: (?<failed>\d+), Errors: (?<errors>\d+), Skipped: (?<skipped>\d+)(?:, Flakes: \d+)?$",
+            r"(?<bad>Tests run: .* <<< (?:FAILURE|ERROR)!)",
+        ],
+        failing: &[
+            r"(?<name>\S+) +(?:-- )?Time elapsed: .* <<< (?:FAILURE|ERROR)!$",
+            r"  (?<name>[A-Z][^\s.]*\.[^\s:]+)(?::\d+)?[ :]",
+        ],
+        ..RULE
+    },
+    Runner {
+        name: "gradle",
+        markers: &[" completed, ", " FAILED"],
+        summaries: &[
+            r"(?<total>\d+) tests? completed, (?<failed>\d+) failed(?:, (?<skipped>\d+) skipped)?",
+            r"(?<bad>(?:> Task )?\S*:(?:test[A-Za-z]*|[a-z]+Test) FAILED$)",
+        ],
+        failing: &[r"(?<name>\S.* > .+) FAILED$"],
+        ..RULE
+    },
+    // Gradle counts tests only when some fail.
+    Runner {
+        name: "gradle-build",
+        markers: &["BUILD SUCCESSFUL"],
+        summaries: &[r"(?<good>BUILD SUCCESSFUL)"],
+        vague: true,
+        ..RULE
+    },
+    Runner {
+        name: "rspec",
+        markers: &[" example"],
+        summaries: &[
+            r"(?<total>\d+) examples?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) pending)?(?<bad>, \d+ errors? occurred)?",
+        ],
+        failing: &[r"rspec \S+ # (?<name>.+)"],
+        ..RULE
+    },
+    Runner {
+        name: "minitest",
+        markers: &[" assertions, "],
+        summaries: &[
+            r"(?<total>\d+) runs, \d+ assertions, (?<failed>\d+) failures, (?<errors>\d+) errors, (?<skipped>\d+) skips",
+        ],
+        failing: &[r"(?: +\d+\) )?(?:Failure|Error):\n(?<name>\S.*?)(?: \[.*\])?:$"],
+        ..RULE
+    },
+    Runner {
+        name: "phpunit",
+        markers: &["OK (", "Assertions: "],
+        summaries: &[
+            r"OK \((?<passed>\d+) tests?, \d+ assertions?\)",
+            r"Tests: (?<total>\d+), Assertions: \d+(?:, (?:Errors: (?<errors>\d+)|Failures: (?<failed>\d+)|Skipped: (?<skipped>\d+)|[A-Za-z ]+: \d+))*\.",
+        ],
+        failing: &[r"\d+\) (?<name>\S+::\S+)"],
+        ..RULE
+    },
+    Runner {
+        name: "dotnet",
+        markers: &[" - Failed: "],
+        summaries: &[r"(?:Passed|Failed)! +- Failed: +(?<failed>\d+), Passed: +(?<passed>\d+)"],
+        failing: DOTNET_FAILING,
+        ..RULE
+    },
+    // The terminal logger writes one line, and the Microsoft Testing Platform a line for each number.
+    Runner {
+        name: "dotnet-summary",
+        markers: &["Test summary: ", "Test run summary: "],
+        summaries: &[
+            r"Test (?:run )?summary:(?:.*\n)*? +total: \d+[,;]?\s+failed: (?<failed>\d+)[,;]?\s+succeeded: (?<passed>\d+)",
+        ],
+        failing: DOTNET_FAILING,
+        ..RULE
+    },
+    Runner {
+        name: "dotnet-verbose",
+        markers: &["Total tests: "],
+        summaries: &[r"Total tests: \d+(?:\n +Passed: (?<passed>\d+))?(?:\n +Failed: (?<failed>\d+))?"],
+        failing: DOTNET_FAILING,
+        ..RULE
+    },
+    Runner {
+        name: "ctest",
+        markers: &["% tests passed"],
+        summaries: &[r"\d+% tests passed(?:, (?<failed>\d+) tests failed)? out of (?<total>\d+)"],
+        failing: &[r"\s+\d+ - (?<name>.+) \((?:Failed|Timeout|SEGFAULT|Not Run|Subprocess aborted)\)"],
+        ..RULE
+    },
+    Runner {
+        name: "exunit",
+        markers: &[" failure"],
+        summaries: &[
+            r"(?:\d+ (?:doctests?|property|properties), )*(?<total>\d+) tests?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) (?:skipped|excluded))?$",
+        ],
+        failing: &[r" +\d+\) test (?<name>.+)"],
+        ..RULE
+    },
+    Runner {
+        name: "xctest",
+        markers: &["Executed "],
+        // Each suite has such a line too; the outermost one counts.
+        summaries: &[
+            r"Test Suite '(?:All|Selected) tests' .*\n\s+Executed (?<total>\d+) tests?, with (?:(?<skipped>\d+) tests? skipped and )?(?<failed>\d+) failures?",
+        ],
+        failing: &[r"Test Case '(?<name>.+)' failed"],
+        ..RULE
+    },
+];
+
+const DOTNET_FAILING: &[&str] =
+    &[r"  Failed (?<name>.+) \[[^\[\]]+\]$", r"failed (?<name>.+) \([^()]+\)$", r".*error TESTERROR:\s+(?<name>\S+)"];

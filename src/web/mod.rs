@@ -1,1 +1,4 @@
-//! The web UI and the REST API.
+//! The web UI and its REST API.
+
+pub mod export;
+mod prose;

@@ -1,8 +1,167 @@
-use anyhow::{Result, bail};
+use std::collections::BTreeMap;
+use std::path::Path;
 
+use anyhow::Result;
+use indicatif::DecimalBytes;
+use schema::Time;
+
+use super::Reading;
+use super::output::{self, BAD, BOLD, DIM, ID, NAME, PLAIN, paint};
+use super::table::{self, Column};
+use crate::status::{self, CurrentProject, Problem, State, Status, Tool};
+use crate::text::count;
+use crate::{dates, ids};
+
+/// How many of the files that share a problem are named without `--all`.
+const NAMED: usize = 3;
+
+/// Show what is archived, where it was found, and what could not be read
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Also every folder that was looked in, and every file with a problem; --json always has them
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
 
-pub fn run(_: &Args) -> Result<()> {
-    bail!("`status` is not available in this build")
+pub fn run(args: &Args) -> Result<()> {
+    let (archive, catalog) = args.reading.open()?;
+    let status = status::gather(&archive, &catalog, &std::env::current_dir()?)?;
+    if args.reading.json {
+        return output::print_json(&status);
+    }
+    let page = Page { home: &archive.settings.home.dir, all: args.all };
+    let mut lines = page.summary(&status);
+    lines.push(String::new());
+    lines.extend(page.tools(&status.tools));
+    for tool in &status.tools {
+        let problems = page.problems(tool);
+        if !problems.is_empty() {
+            lines.push(format!("\n{}", paint(BOLD, tool.name)));
+            lines.extend(problems);
+        }
+    }
+    output::print(lines)
+}
+
+struct Page<'a> {
+    home: &'a Path,
+    all: bool,
+}
+
+impl Page<'_> {
+    fn summary(&self, status: &Status) -> Vec<String> {
+        let totals = &status.totals;
+        let archive = format!("{}, {}", self.path(&status.data), DecimalBytes(status.archive_bytes));
+        let sessions = format!(
+            "{} with {}; {} now only in the archive",
+            totals.sessions,
+            count(totals.messages, "message"),
+            totals.archive_only
+        );
+        let mut lines = vec![
+            labelled("Archive", paint(PLAIN, archive)),
+            labelled("Sessions", sessions),
+            labelled("Last sync", when(status.last_sync)),
+            labelled("Project", self.project(&status.project)),
+        ];
+        lines.extend(status.project.latest_session.iter().map(|session| {
+            let about = paint(DIM, format!("{}  {}", dates::minute(session.updated_at), session.tool));
+            let title = paint(PLAIN, &session.title);
+            labelled("Latest", format!("{}  {about}  {title}", paint(ID, ids::short(&session.id))))
+        }));
+        lines
+    }
+
+    fn project(&self, project: &CurrentProject) -> String {
+        let about = match project {
+            CurrentProject { excluded: true, .. } => "excluded in config.toml".to_owned(),
+            CurrentProject { certain: false, .. } => format!("no repository, {}", count(project.sessions, "session")),
+            _ => count(project.sessions, "session"),
+        };
+        format!("{} ({about})", paint(NAME, self.path(&project.root)))
+    }
+
+    fn tools(&self, tools: &[Tool]) -> Vec<String> {
+        let columns = [
+            Column::new("TOOL", PLAIN),
+            Column::new("SESSIONS", PLAIN).right(),
+            Column::new("ARCHIVE ONLY", DIM).right().optional(),
+            Column::new("LAST NEW", DIM).optional(),
+            Column::new("LOOKED IN", DIM),
+        ];
+        table::lines(&columns, tools.iter().flat_map(|tool| self.rows(tool)))
+    }
+
+    /// A row for each of the tool's folders that exists, or else for the usual one.
+    fn rows(&self, tool: &Tool) -> Vec<Vec<String>> {
+        let sessions = match tool.state {
+            State::Ok | State::Empty => tool.totals.sessions.to_string(),
+            State::Unreadable => "unreadable".to_owned(),
+            State::NotFound => "not found".to_owned(),
+            State::Disabled => "turned off".to_owned(),
+        };
+        let archive_only = Some(tool.totals.archive_only).filter(|&sessions| sessions > 0);
+        let mut cells = vec![
+            tool.id.to_owned(),
+            sessions,
+            archive_only.map(|sessions| sessions.to_string()).unwrap_or_default(),
+            tool.last_sync.map(dates::minute).unwrap_or_default(),
+        ];
+        let shown = tool.places.iter().filter(|place| place.exists || self.all);
+        let mut places: Vec<_> =
+            shown.map(|place| self.path(&place.path) + if place.exists { "" } else { " (absent)" }).collect();
+        if let ([], [usual, others @ ..]) = (&places[..], &tool.places[..]) {
+            let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+            places.push(self.path(&usual.path) + &more);
+        }
+        let blank = vec![String::new(); cells.len()];
+        places.into_iter().map(|place| [std::mem::replace(&mut cells, blank.clone()), vec![place]].concat()).collect()
+    }
+
+    fn problems(&self, tool: &Tool) -> Vec<String> {
+        let mut by_reason = BTreeMap::<&str, Vec<String>>::new();
+        for Problem { path, message } in &tool.unreadable {
+            by_reason.entry(message).or_default().push(self.path(path));
+        }
+        let mut lines = Vec::new();
+        for (reason, paths) in by_reason {
+            let heading = paint(BAD, format!("{} unreadable:", count(paths.len(), "file")));
+            lines.push(format!("  {heading} {}", paint(PLAIN, reason)));
+            lines.extend(self.some_of(paths));
+        }
+        if !tool.damaged.is_empty() {
+            lines.push(format!("  {} archived but not understood:", count(tool.damaged.len(), "record")));
+            let named = tool.damaged.iter().map(|record| format!("{}: {}", self.path(&record.path), record.message));
+            lines.extend(self.some_of(named.collect()));
+        }
+        if !tool.unknown_types.is_empty() {
+            let records = count(tool.unknown_types.values().sum::<u64>(), "record");
+            lines.push(format!("  {records} of unknown type, archived but not searchable:"));
+            lines.extend(self.some_of(tool.unknown_types.iter().map(|(name, n)| format!("{name} ({n})")).collect()));
+        }
+        lines
+    }
+
+    fn some_of(&self, mut items: Vec<String>) -> Vec<String> {
+        if !self.all && items.len() > NAMED + 1 {
+            let more = items.drain(NAMED..).count();
+            items.push(format!("and {more} more; --all lists them"));
+        }
+        items.iter().map(|item| format!("    {}", paint(DIM, item))).collect()
+    }
+
+    fn path(&self, path: &str) -> String {
+        let below = Path::new(path).strip_prefix(self.home);
+        below.map_or_else(|_| path.to_owned(), |below| Path::new("~").join(below).display().to_string())
+    }
+}
+
+fn labelled(label: &str, value: String) -> String {
+    format!("{} {value}", paint(BOLD, format!("{label:<10}")))
+}
+
+fn when(time: Option<Time>) -> String {
+    time.map_or_else(|| "never".to_owned(), dates::minute)
 }

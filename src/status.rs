@@ -1,1 +1,0 @@
-//! What is archived, from where, and what could not be read.

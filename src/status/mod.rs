@@ -1,0 +1,154 @@
+//! What the archive holds, where it came from, and what could not be read.
+
+mod problems;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use adapters::Adapter;
+use anyhow::Result;
+pub use problems::Problem;
+use schema::Time;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::archive::catalog::{Catalog, Presence, Session};
+use crate::archive::{Archive, database};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Status {
+    /// The data folder.
+    pub data: String,
+    /// The size of its databases.
+    pub archive_bytes: u64,
+    /// When a sync last ran to its end.
+    pub last_sync: Option<Time>,
+    #[serde(flatten)]
+    pub totals: Totals,
+    pub tools: Vec<Tool>,
+    /// The working directory's project.
+    pub project: CurrentProject,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Totals {
+    /// Without subagents, as `list` counts them.
+    pub sessions: usize,
+    /// With those of subagents.
+    pub messages: u64,
+    /// Sessions whose logs are gone.
+    pub archive_only: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Tool {
+    pub id: &'static str,
+    pub name: &'static str,
+    pub state: State,
+    /// Where its logs are looked for.
+    pub places: Vec<Place>,
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// When a sync last found something new in its logs.
+    pub last_sync: Option<Time>,
+    /// Files that gave nothing.
+    pub unreadable: Vec<Problem>,
+    /// Records that could not be parsed. They are archived all the same.
+    pub damaged: Vec<Problem>,
+    /// How many records of each type that this version does not know were met. They too are archived.
+    pub unknown_types: BTreeMap<String, u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// It has sessions in the archive.
+    Ok,
+    /// It has none, though it has files with data.
+    Unreadable,
+    /// It has a folder, but no history in it.
+    Empty,
+    NotFound,
+    /// `config.toml` turns it off.
+    Disabled,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Place {
+    pub path: String,
+    pub exists: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct CurrentProject {
+    pub root: String,
+    /// False where the folder is in no repository.
+    pub certain: bool,
+    /// Whether `config.toml` keeps it out of the archive.
+    pub excluded: bool,
+    pub sessions: usize,
+    pub latest_session: Option<Session>,
+}
+
+pub fn gather(archive: &Archive, catalog: &Catalog, cwd: &Path) -> Result<Status> {
+    let data = &archive.settings.data;
+    let files = [database::ARCHIVE, database::RECORDED].map(|name| [name.to_owned(), format!("{name}-wal")]);
+    let sizes = files.iter().flatten().filter_map(|name| data.join(name).metadata().ok()).map(|file| file.len());
+    Ok(Status {
+        data: data.display().to_string(),
+        archive_bytes: sizes.sum(),
+        last_sync: crate::sync::last_run(archive),
+        totals: totals(catalog, |_| true),
+        tools: adapters::ALL.iter().map(|adapter| tool(archive, catalog, *adapter)).collect::<Result<_>>()?,
+        project: current_project(catalog, cwd),
+    })
+}
+
+fn totals(catalog: &Catalog, counts: impl Fn(&&Session) -> bool) -> Totals {
+    let listed = || catalog.listed().filter(&counts);
+    Totals {
+        sessions: listed().count(),
+        messages: catalog.sessions.iter().filter(&counts).map(|session| u64::from(session.messages)).sum(),
+        archive_only: listed().filter(|session| session.source == Presence::Deleted).count(),
+    }
+}
+
+fn tool(archive: &Archive, catalog: &Catalog, adapter: &dyn Adapter) -> Result<Tool> {
+    let id = adapter.id();
+    let roots = archive.settings.homes().into_iter().flat_map(|home| adapter.roots(&home));
+    let places: Vec<_> =
+        roots.map(|root| Place { exists: root.path.exists(), path: root.path.display().to_string() }).collect();
+    let totals = totals(catalog, |session| session.tool == id);
+    let unreadable = problems::unreadable(archive, id)?;
+    let (mut damaged, unknown_types) = problems::tallied(archive, id)?;
+    damaged.retain(|record| unreadable.iter().all(|file| file.path != record.path));
+    let state = if archive.settings.adapters().all(|enabled| enabled.id() != id) {
+        State::Disabled
+    } else if totals.sessions > 0 {
+        State::Ok
+    } else if !unreadable.is_empty() {
+        State::Unreadable
+    } else if places.iter().any(|place| place.exists) {
+        State::Empty
+    } else {
+        State::NotFound
+    };
+    let last_sync = archive.db.query_row(
+        "SELECT max(read_at) FROM units JOIN logs ON logs.unit = units.id JOIN generations ON log = logs.id WHERE tool = ?",
+        [id],
+        |row| row.get(0),
+    )?;
+    Ok(Tool { id, name: adapter.name(), state, places, totals, last_sync, unreadable, damaged, unknown_types })
+}
+
+fn current_project(catalog: &Catalog, cwd: &Path) -> CurrentProject {
+    let project = catalog.projects.at(cwd);
+    let sessions = || catalog.listed().filter(|session| session.project_key.as_ref() == Some(&project.key));
+    CurrentProject {
+        root: project.root.clone(),
+        certain: project.certain,
+        excluded: catalog.projects.excludes(&cwd.to_string_lossy(), &project),
+        sessions: sessions().count(),
+        latest_session: sessions().next().cloned(),
+    }
+}

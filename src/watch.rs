@@ -1,1 +1,0 @@
-//! Syncs whenever a log changes.

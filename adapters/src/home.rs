@@ -62,6 +62,22 @@ impl Home {
         Root { path: usual.split('/').fold(self.dir.clone(), |path, part| path.join(part)), usual: usual.to_owned() }
     }
 
+    /// The folder that `variable` names, else the `usual` one: where a tool started from this shell looks.
+    pub fn folder(&self, variable: &str, usual: &str) -> PathBuf {
+        self.var(variable).map_or_else(|| self.root(usual).path, Path::to_owned)
+    }
+
+    /// This system's folder for applications' settings.
+    pub fn native_application(&self) -> PathBuf {
+        if cfg!(windows) {
+            self.folder("APPDATA", "AppData/Roaming")
+        } else if cfg!(target_os = "macos") {
+            self.root("Library/Application Support").path
+        } else {
+            self.folder("XDG_CONFIG_HOME", ".config")
+        }
+    }
+
     /// `below` in the folder that `variable` names, then in that folder's `usual` place. Both count, because
     /// the variable may be set in one shell only.
     pub fn movable(&self, variable: &str, usual: &str, below: &str) -> Vec<Root> {

@@ -5,6 +5,7 @@
 
 mod calls;
 mod claude;
+pub mod client;
 mod codex;
 mod copilot;
 mod cursor;
@@ -28,6 +29,7 @@ mod windsurf;
 
 use std::path::Path;
 
+pub use client::Client;
 pub use home::{Home, Root};
 pub use parsed::{Document, Parsed, Problem};
 pub use source::{Log, Reading, Source, Store};
@@ -55,6 +57,9 @@ pub trait Adapter: Sync {
 
     /// The tool's name, as people write it.
     fn name(&self) -> &'static str;
+
+    /// How the tool is launched, and how it is set up to use this program.
+    fn client(&self) -> &'static Client;
 
     /// The folders that may hold logs. All platforms' layouts are listed, since a home may be another system's.
     fn roots(&self, home: &Home) -> Vec<Root>;

@@ -1,5 +1,6 @@
 //! Claude Code: one transcript a session, with subagents and oversized output in a folder beside it.
 
+mod client;
 mod prompts;
 mod tools;
 mod transcript;
@@ -10,7 +11,7 @@ use schema::{Entry, Kind, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
-use crate::{Adapter, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const HISTORY: &str = "history.jsonl";
 const CUSTOM_TITLE: &str = "custom-title.json";
@@ -24,6 +25,10 @@ impl Adapter for ClaudeCode {
 
     fn name(&self) -> &'static str {
         "Claude Code"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

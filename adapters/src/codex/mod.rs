@@ -1,5 +1,6 @@
 //! Codex: one "rollout" file a thread, and one more after each rewind.
 
+mod client;
 mod prompts;
 mod rollout;
 mod script;
@@ -11,7 +12,7 @@ use schema::{Entry, Kind, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
-use crate::{Adapter, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const HISTORY: &str = "history.jsonl";
 const TITLES: &str = "session_index.jsonl";
@@ -25,6 +26,10 @@ impl Adapter for Codex {
 
     fn name(&self) -> &'static str {
         "Codex"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

@@ -1,5 +1,6 @@
 //! GitHub Copilot CLI: a folder for each session, with its events, todos, plan and other artifacts.
 
+mod client;
 mod events;
 mod supplements;
 #[cfg(test)]
@@ -11,7 +12,7 @@ use std::path::Path;
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const SESSIONS: &str = "session-state";
 const EARLY_SESSIONS: &str = "history-session-state";
@@ -30,6 +31,10 @@ impl Adapter for Copilot {
 
     fn name(&self) -> &'static str {
         "Copilot CLI"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

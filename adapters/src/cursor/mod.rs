@@ -2,6 +2,7 @@
 //! A chat has the same id in all of them. Transcripts lack tool output, so they count only where nothing else is left.
 
 mod cli;
+mod client;
 mod editor;
 mod plain_text;
 mod prompts;
@@ -16,7 +17,7 @@ use std::path::Path;
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, Log, Parsed, Reading, Root, Source, Store};
 
 const EDITOR_DATABASE: &str = "state.vscdb";
 const CLI_DATABASE: &str = "store.db";
@@ -31,6 +32,10 @@ impl Adapter for Cursor {
 
     fn name(&self) -> &'static str {
         "Cursor"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

@@ -2,6 +2,7 @@
 //! several files with one session id.
 
 mod chat;
+mod client;
 mod messages;
 mod project;
 #[cfg(test)]
@@ -19,7 +20,7 @@ use schema::{Relation, Role, Time, TitleSource};
 use self::chat::Chat;
 use crate::json::Lenient;
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, Log, Parsed, Reading, Root, Source};
+use crate::{Adapter, Client, Document, Home, Log, Parsed, Reading, Root, Source};
 
 const CHATS: &str = "chats";
 /// The session's id is a file's first field, and so well within this many bytes.
@@ -34,6 +35,10 @@ impl Adapter for Gemini {
 
     fn name(&self) -> &'static str {
         "Gemini CLI"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

@@ -1,5 +1,6 @@
 //! Hermes Agent: one SQLite database for each profile.
 
+mod client;
 mod copies;
 mod database;
 mod messages;
@@ -10,7 +11,7 @@ mod tools;
 use std::path::Path;
 
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, Parsed, Reading, Root, Source, Store};
 
 const DATABASE: &str = "state.db";
 
@@ -23,6 +24,10 @@ impl Adapter for Hermes {
 
     fn name(&self) -> &'static str {
         "Hermes"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

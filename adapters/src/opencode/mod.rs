@@ -1,6 +1,7 @@
 //! OpenCode: JSON files at first, then two generations of SQLite tables. An upgrade copies sessions with their ids,
 //! so each store gives one log of a session, and the newer store's messages replace the older one's.
 
+mod client;
 mod database;
 mod files;
 mod messages;
@@ -12,7 +13,7 @@ mod tools;
 use std::path::Path;
 
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, Parsed, Reading, Root, Source, Store};
 
 pub struct OpenCode;
 
@@ -23,6 +24,10 @@ impl Adapter for OpenCode {
 
     fn name(&self) -> &'static str {
         "OpenCode"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     /// The folder is the same on every platform. A database that `OPENCODE_DB` names is a root of its own.

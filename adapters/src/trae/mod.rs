@@ -2,11 +2,13 @@
 //!
 //! Both are known from other people's reports only.
 
+mod client;
+
 use std::path::Path;
 
 use crate::codex::Codex;
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const EDITORS: [&str; 4] = ["Trae", "Trae CN", "TRAE SOLO", "TRAE SOLO CN"];
 const EDITOR_DATABASE: &str = "database.db";
@@ -24,6 +26,10 @@ impl Adapter for Trae {
 
     fn name(&self) -> &'static str {
         "Trae"
+    }
+
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

@@ -2,6 +2,7 @@
 //! encrypts its history, and writes a readable transcript only while a hook asks for one.
 
 mod cascade;
+mod client;
 mod database;
 mod devin;
 mod forest;
@@ -13,9 +14,10 @@ use std::path::Path;
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, Document, Home, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, Log, Parsed, Reading, Root, Source, Store};
 
 const DATABASE: &str = "sessions.db";
+const CHANNELS: [&str; 3] = ["windsurf", "windsurf-next", "windsurf-insiders"];
 
 const ENCRYPTED: &str = "Cascade encrypts its own history, so it cannot be read. Run `session-memory install` to \
     register the transcript hook, then send one more message in an old chat to export it; or choose \"Continue in \
@@ -32,14 +34,17 @@ impl Adapter for Windsurf {
         "Windsurf"
     }
 
+    fn client(&self) -> &'static Client {
+        &client::CLIENT
+    }
+
     fn roots(&self, home: &Home) -> Vec<Root> {
         // macOS has the same folders as Linux.
         let mut roots = home.movable("XDG_DATA_HOME", ".local/share", "devin/cli");
         roots.extend(home.movable("APPDATA", "AppData/Roaming", "devin/cli"));
         roots.extend(home.movable("XDG_DATA_HOME", ".local/share", "cognition/cli"));
         roots.push(home.root(".windsurf/transcripts"));
-        let channels = ["windsurf", "windsurf-next", "windsurf-insiders"];
-        roots.extend(channels.map(|channel| home.root(&format!(".codeium/{channel}/cascade"))));
+        roots.extend(CHANNELS.map(|channel| home.root(&format!(".codeium/{channel}/cascade"))));
         roots
     }
 

@@ -1,0 +1,106 @@
+//! What is written into a client's files, and what only the person can do.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Moment;
+
+#[derive(Debug, Default)]
+pub struct Setup {
+    pub entries: Vec<Entry>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub file: PathBuf,
+    pub purpose: Purpose,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Server,
+    Hook(Moment),
+    /// Tells the agent to ask for the context, where no hook can supply it.
+    Rule,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// The member named `SERVER` of the map that `keys` lead to.
+    Server { keys: Vec<&'static str>, value: Value },
+    /// An item of the list that `keys` lead to, known by a command that holds `mark`.
+    Hook {
+        keys: Vec<&'static str>,
+        value: Value,
+        mark: String,
+        /// Whether the list holds groups, each with a list of `hooks`.
+        grouped: bool,
+    },
+    /// A top-level member without which the client ignores the file. One that is already there is left as it is.
+    Required { key: &'static str, value: Value },
+    /// A marked block in a Markdown file.
+    Rule,
+    /// A whole file that is ours.
+    File(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Syntax {
+    /// With comments and trailing commas.
+    Json,
+    Toml,
+    Yaml,
+}
+
+/// Something that is the person's to do or decide.
+#[derive(Debug)]
+pub struct Step {
+    pub text: &'static str,
+    /// Which entries wait for it.
+    pub concerns: Purpose,
+    /// `None` where the client's files do not tell, or the client works without it.
+    pub done: Option<bool>,
+}
+
+impl Entry {
+    pub(crate) fn server(file: PathBuf, key: &'static str, value: Value) -> Self {
+        Self { file, purpose: Purpose::Server, content: Content::Server { keys: vec![key], value } }
+    }
+
+    /// An item of `hooks.<event>`.
+    pub(crate) fn hook(file: &Path, tool: &str, event: &'static str, moment: Moment, value: Value) -> Self {
+        let content = Content::Hook { keys: vec!["hooks", event], value, mark: moment.mark(tool), grouped: false };
+        Self { file: file.to_owned(), purpose: Purpose::Hook(moment), content }
+    }
+
+    /// A command in a group of `hooks.<event>`, as Claude Code has them.
+    pub(crate) fn grouped_hook(file: &Path, tool: &str, event: &'static str, moment: Moment, command: String) -> Self {
+        let value = serde_json::json!({"type": "command", "command": command});
+        let content = Content::Hook { keys: vec!["hooks", event], value, mark: moment.mark(tool), grouped: true };
+        Self { file: file.to_owned(), purpose: Purpose::Hook(moment), content }
+    }
+
+    /// The `"version": 1` of a file of hooks.
+    pub(crate) fn first_version(file: &Path) -> Self {
+        let content = Content::Required { key: "version", value: 1.into() };
+        Self { file: file.to_owned(), purpose: Purpose::Hook(Moment::SessionStart), content }
+    }
+
+    /// How the file is written, where the content is a value in it.
+    pub fn syntax(&self) -> Syntax {
+        match self.file.extension().and_then(|extension| extension.to_str()) {
+            Some("toml") => Syntax::Toml,
+            Some("yaml") => Syntax::Yaml,
+            _ => Syntax::Json,
+        }
+    }
+}
+
+impl Purpose {
+    pub fn is_hook(self) -> bool {
+        matches!(self, Self::Hook(_))
+    }
+}

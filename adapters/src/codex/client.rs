@@ -1,0 +1,52 @@
+//! Codex as a client.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::Home;
+use crate::client::{Client, Entry, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, StartHook, Step};
+use crate::json::Lenient;
+
+pub static CLIENT: Client = Client {
+    program: Program {
+        name: "codex",
+        resume: Invocation { template: &["resume", "{}"], help_shows: &["  resume "] },
+        open: Some(Invocation { template: &["--", "{}"], help_shows: &["[PROMPT]"] }),
+    },
+    folders: |home| vec![folder(home)],
+    setup,
+    start_hook: Some(StartHook::COMMON),
+    instructions: &["AGENTS.override.md", "AGENTS.md"],
+};
+
+const ID: &str = "codex";
+const TRUST: &str = "Codex skips a new or changed hook until you trust it. Start `codex`, and trust the \
+    session-memory hooks when it asks.";
+
+fn folder(home: &Home) -> PathBuf {
+    home.folder("CODEX_HOME", ".codex")
+}
+
+fn setup(home: &Home, launch: &Launch) -> Setup {
+    let (config, hooks) = (folder(home).join("config.toml"), folder(home).join("hooks.json"));
+    let done = Some(is_trusted(&config, &hooks).unwrap_or(false));
+    let mut entries = vec![Entry::server(config, "mcp_servers", launch.server())];
+    for (event, moment) in [("SessionStart", Moment::SessionStart), ("Stop", Moment::TurnEnd)] {
+        let command = launch.hook(ID, moment, Shell::PowerShell.on_windows());
+        entries.push(Entry::grouped_hook(&hooks, ID, event, moment, command));
+    }
+    Setup { entries, steps: vec![Step { text: TRUST, concerns: Purpose::Hook(Moment::SessionStart), done }] }
+}
+
+/// Trust is filed under a hook's position, as `[hooks.state."<file>:session_start:<group>:<hook>"]`.
+fn is_trusted(config: &Path, hooks: &Path) -> Option<bool> {
+    let config = std::fs::read_to_string(config).ok()?;
+    let hooks: Value = serde_json::from_slice(&std::fs::read(hooks).ok()?).ok()?;
+    let mark = Moment::SessionStart.mark(ID);
+    let position = hooks["hooks"]["SessionStart"].as_array()?.iter().enumerate().find_map(|(number, group)| {
+        let ours = group["hooks"].as_array()?.iter().position(|hook| hook["command"].string().contains(&mark))?;
+        Some(format!("hooks.json:session_start:{number}:{ours}"))
+    })?;
+    Some(config.contains(&position))
+}

@@ -1,0 +1,59 @@
+//! Hermes as a client.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::Home;
+use crate::client::{
+    Client, Entry, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, Start, StartHook, Step,
+};
+
+pub static CLIENT: Client = Client {
+    program: Program {
+        name: "hermes",
+        resume: Invocation { template: &["--resume", "{}"], help_shows: &["--resume"] },
+        // Given a prompt, it answers and exits.
+        open: None,
+    },
+    folders: |home| vec![folder(home)],
+    setup,
+    start_hook: Some(StartHook { read, reply: |text| json!({"context": text}) }),
+    instructions: &[".hermes.md", "HERMES.md", "AGENTS.md"],
+};
+
+const ID: &str = "hermes";
+const APPROVE: &str = "Hermes skips a new or changed hook until you approve it. Start `hermes`, and approve the \
+    session-memory hooks when it asks.";
+
+fn folder(home: &Home) -> PathBuf {
+    match home.var("HERMES_HOME") {
+        Some(folder) => folder.to_owned(),
+        None if cfg!(windows) => home.folder("LOCALAPPDATA", "AppData/Local").join("hermes"),
+        None => home.dir.join(".hermes"),
+    }
+}
+
+fn setup(home: &Home, launch: &Launch) -> Setup {
+    let config = folder(home).join("config.yaml");
+    let mut entries = vec![Entry::server(config.clone(), "mcp_servers", launch.server())];
+    // The output of `on_session_start` is ignored.
+    for (event, moment) in [("pre_llm_call", Moment::SessionStart), ("on_session_end", Moment::TurnEnd)] {
+        // Hermes splits the command itself, as a POSIX shell would.
+        let hook = json!({"command": launch.hook(ID, moment, Shell::Posix)});
+        entries.push(Entry::hook(&config, ID, event, moment, hook));
+    }
+    let done = Some(is_approved(home));
+    Setup { entries, steps: vec![Step { text: APPROVE, concerns: Purpose::Hook(Moment::SessionStart), done }] }
+}
+
+fn is_approved(home: &Home) -> bool {
+    let text = |name| std::fs::read_to_string(folder(home).join(name)).unwrap_or_default();
+    text("shell-hooks-allowlist.json").contains(&Moment::SessionStart.mark(ID))
+        || text("config.yaml").lines().any(|line| line.starts_with("hooks_auto_accept: true"))
+}
+
+/// The hook runs before every turn, and what it adds to the first stays in the conversation.
+fn read(input: &Value) -> Option<Start> {
+    Start::of(&input["cwd"], &input["session_id"]).filter(|_| input["extra"]["is_first_turn"] != false)
+}

@@ -13,6 +13,7 @@ use crate::archive::catalog::{Catalog, Presence, Session};
 use crate::config::ToolId;
 use crate::dates;
 use crate::project::spelling::folder_key;
+use crate::recorded::Recorded;
 
 /// Filters as they are given.
 #[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -102,6 +103,19 @@ impl Filter {
             && self.until.is_none_or(|until| session.started_at < until)
             && (!self.deleted || session.source == Presence::Deleted)
             && self.changed_file.as_ref().is_none_or(|sessions| sessions.contains(&session.number))
+    }
+
+    pub fn admits_recorded(&self, catalog: &Catalog, recorded: &Recorded) -> bool {
+        let Recorded { event, project, branch, machine } = recorded;
+        let session = || catalog.top(catalog.get(event.session.as_deref()?)?);
+        self.project_key.as_ref().is_none_or(|key| project.key == *key)
+            && self.tool.is_none_or(|tool| event.tool.as_deref() == Some(tool))
+            && (self.branch.is_none() || self.branch == *branch)
+            && self.machine.as_ref().is_none_or(|wanted| machine.eq_ignore_ascii_case(wanted))
+            && self.since.is_none_or(|since| event.at >= since)
+            && self.until.is_none_or(|until| event.at < until)
+            // Only a session has a log and changes files.
+            && (!(self.deleted || self.changed_file.is_some()) || session().is_some_and(|session| self.admits(session)))
     }
 
     /// The listed sessions that pass, newest first.

@@ -1,11 +1,11 @@
 use anyhow::Result;
-use schema::Kind;
+use schema::{Kind, Status};
 
 use super::output::{self, BAD, BOLD, DIM, ID, PLAIN, paint};
 use super::table::fit;
 use super::{Reading, list};
 use crate::filter::Filters;
-use crate::search::{Found, Hit, Match, Part, Request, SessionHits};
+use crate::search::{EventHit, Found, Hit, Match, Part, Request, SessionHits};
 use crate::text::count;
 use crate::{dates, ids};
 
@@ -39,12 +39,12 @@ pub fn run(args: &Args) -> Result<()> {
     if args.reading.json {
         return output::print_json(&found);
     }
-    if filter.sessions(&catalog).is_empty() {
+    if found.events.is_empty() && filter.sessions(&catalog).is_empty() {
         output::note(&list::why_empty(&catalog, &args.filters));
         return Ok(());
     }
     explain(&found, &query, &args.filters);
-    output::print(found.results.iter().flat_map(result))?;
+    output::print(found.events.iter().flat_map(event_lines).chain(found.results.iter().flat_map(result)))?;
     if let Some(hit) = found.results.iter().flat_map(|result| &result.hits).next() {
         let more = if found.more { "; --limit shows more sessions" } else { "" };
         output::note(&format!(
@@ -93,6 +93,22 @@ fn result(result: &SessionHits) -> Vec<String> {
     head.into_iter().chain(result.hits.iter().map(|hit| hit_line(hit, room))).chain([String::new()]).collect()
 }
 
+fn event_lines(hit: &EventHit) -> [String; 3] {
+    let (event, room) = (&hit.event, output::width().unwrap_or(usize::MAX).saturating_sub(10));
+    let (day, project) = (dates::day(event.at), hit.project.rsplit('/').next());
+    let facts = [Some(day.as_str()), event.tool.as_deref(), project, event.status.map(Status::name)];
+    let facts = format!("recorded {} · {}", event.kind, facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+    [
+        format!(
+            "{}  {}",
+            paint(ID, ids::short(&event.id)),
+            marked(&event.text.replace(['\n', '\t'], " "), &hit.marks, room)
+        ),
+        format!("{:10}{}", "", paint(DIM, fit(&facts, room))),
+        String::new(),
+    ]
+}
+
 fn hit_line(hit: &Hit, room: usize) -> String {
     let speaker = match hit.kind {
         Kind::User => "you",
@@ -102,19 +118,17 @@ fn hit_line(hit: &Hit, room: usize) -> String {
         Kind::ToolResult => "output",
         other => other.name(),
     };
-    // On a narrow terminal the lead-in gives way, so that the first marked word shows.
-    let skipped = hit.marks.first().map_or(0, |[start, _]| start.saturating_sub(room / 3));
-    let shown: String = hit
-        .snippet
-        .chars()
-        .enumerate()
-        .skip(skipped)
-        .map(|(n, c)| if n == skipped && n > 0 { '…' } else { c })
-        .collect();
-    let is_marked = |n: usize| hit.marks.iter().any(|[start, end]| (*start..*end).contains(&(n + skipped)));
+    format!("{}  {}", paint(DIM, format!("{speaker:>8}")), marked(&hit.snippet, &hit.marks, room))
+}
+
+/// On a narrow terminal the lead-in gives way, so that the first marked word shows.
+fn marked(text: &str, marks: &[[usize; 2]], room: usize) -> String {
+    let skipped =
+        marks.first().filter(|_| text.chars().count() > room).map_or(0, |[start, _]| start.saturating_sub(room / 3));
+    let shown: String =
+        text.chars().enumerate().skip(skipped).map(|(n, c)| if n == skipped && n > 0 { '…' } else { c }).collect();
+    let is_marked = |n: usize| marks.iter().any(|[start, end]| (*start..*end).contains(&(n + skipped)));
     let characters: Vec<_> = fit(&shown, room).chars().enumerate().map(|(n, c)| (is_marked(n), c)).collect();
     let runs = characters.chunk_by(|a, b| a.0 == b.0);
-    let runs =
-        runs.map(|run| paint(if run[0].0 { BAD } else { PLAIN }, run.iter().map(|(_, c)| c).collect::<String>()));
-    format!("{}  {}", paint(DIM, format!("{speaker:>8}")), runs.collect::<String>())
+    runs.map(|run| paint(if run[0].0 { BAD } else { PLAIN }, run.iter().map(|(_, c)| c).collect::<String>())).collect()
 }

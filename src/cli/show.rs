@@ -1,7 +1,7 @@
 use std::io::{IsTerminal, Read, Write};
 
 use anyhow::Result;
-use schema::Kind;
+use schema::{Event, Kind, Status};
 use serde_json::json;
 
 use super::output::{self, BAD, BOLD, DIM, GOOD, ID, NAME, PLAIN, paint};
@@ -24,7 +24,7 @@ const FOLDED_LINES: usize = 4;
 /// Read a session
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, its native id, or a unique start of either
+    /// The session's id, its native id, or a unique start of either. An event's id opens the message that it quotes
     id: String,
     /// Only the messages around this one
     #[arg(long, value_name = "MESSAGE", conflicts_with = "tail")]
@@ -35,27 +35,52 @@ pub struct Args {
     /// Also reasoning, injected text and all of each tool's output; --json always has them
     #[arg(long)]
     full: bool,
+    /// How to print it; markdown has all of each tool's output
+    #[arg(long, value_enum, default_value_t, ignore_case = true, conflicts_with = "json")]
+    format: Format,
     /// The records as they were read, secrets included
-    #[arg(long, conflicts_with_all = ["json", "around", "tail", "full"])]
+    #[arg(long, conflicts_with_all = ["json", "around", "tail", "full", "format"])]
     raw: bool,
     #[command(flatten)]
     reading: Reading,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    #[value(alias = "md")]
+    Markdown,
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let (archive, catalog) = args.reading.open()?;
-    let session = catalog.find(&args.id)?;
+    let (session, cited) = match catalog.find(&args.id) {
+        Ok(session) => (session, None),
+        Err(no_session) => {
+            let event = crate::events::find(&archive, &catalog, &args.id).map_err(|_| no_session)?;
+            match event.message.as_ref().and_then(|_| catalog.get(event.session.as_deref()?)) {
+                Some(session) => (session, event.message),
+                None => return print_recorded(&event, args.reading.json),
+            }
+        }
+    };
+    let around = args.around.as_deref().or(cited.as_deref().filter(|_| args.tail.is_none()));
     if args.raw {
         return print_raw(&archive, session);
     }
     let mut slots = messages::outline(&archive, &catalog, session)?;
-    let focus = args.around.as_deref().map(|id| messages::find(&slots, id)).transpose()?.map(|index| slots[index].id);
+    let focus = around.map(|id| messages::find(&slots, id)).transpose()?.map(|index| slots[index].id);
     let is_aside = |slot: &Slot| matches!(slot.place.kind(), Some(Kind::Injected | Kind::Reasoning));
     slots.retain(|slot| args.full || args.reading.json || !is_aside(slot) || Some(slot.id) == focus);
     let part = match (slots.iter().position(|slot| Some(slot.id) == focus), args.tail) {
         (Some(index), _) => index.saturating_sub(AROUND)..slots.len().min(index + AROUND + 1),
         (None, tail) => slots.len().saturating_sub(tail.unwrap_or(usize::MAX))..slots.len(),
     };
+    if args.format == Format::Markdown {
+        let markdown = crate::web::export::markdown(&archive, session, &slots[part])?;
+        return Ok(std::io::stdout().write_all(markdown.as_bytes())?);
+    }
     let (subagents, artifacts) = (catalog.subagents(session), messages::artifacts(&archive, session)?);
     let mut reader = Messages::new(&archive);
     if args.reading.json {
@@ -73,6 +98,17 @@ pub fn run(args: &Args) -> Result<()> {
         output::print(message_lines(&reader.read(slot.place)?, args.full || Some(slot.id) == focus))?;
     }
     Ok(())
+}
+
+/// A recorded event quotes no message, so it is all there is to show.
+fn print_recorded(event: &Event, json: bool) -> Result<()> {
+    if json {
+        return output::print_json(&json!({"event": event}));
+    }
+    let about = format!("{} recorded {}", event.kind, dates::minute(event.at));
+    let facts = [Some(about.as_str()), event.tool.as_deref(), event.status.map(Status::name), event.cause.as_deref()];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+    output::print([format!("{}  {}", paint(ID, ids::short(&event.id)), paint(DIM, facts)), paint(PLAIN, &event.text)])
 }
 
 fn heading(catalog: &Catalog, session: &Session) -> Vec<String> {

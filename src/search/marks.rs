@@ -1,7 +1,7 @@
 //! Finds a query's words in a text, to show why it matched.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use anyhow::Result;
@@ -19,11 +19,18 @@ const LEAD: usize = 50;
 const MOST_MARKS: usize = 400;
 
 pub struct Marker {
-    /// Each phrase, with its words as stems, and the weight of its term.
-    phrases: Vec<(Phrase, Vec<String>, f64)>,
+    phrases: Vec<Wanted>,
     /// SQLite's own stemmer, so that what is marked is what the index matched.
     stemmer: Connection,
     stems: RefCell<HashMap<String, String>>,
+}
+
+struct Wanted {
+    phrase: Phrase,
+    stems: Vec<String>,
+    /// The number of its term, and that term's weight.
+    term: usize,
+    weight: f64,
 }
 
 /// A match, and the number of the phrase that made it.
@@ -34,11 +41,11 @@ impl Marker {
         let stemmer = Connection::open_in_memory()?;
         stemmer.execute_batch("CREATE VIRTUAL TABLE stems USING fts3tokenize('porter')")?;
         let mut marker = Self { phrases: Vec::new(), stemmer, stems: RefCell::default() };
-        for (phrase, weight) in
-            terms.into_iter().flat_map(|(term, weight)| term.phrases.iter().map(move |phrase| (phrase, weight)))
-        {
-            let stems = phrase.words.iter().map(|word| marker.stem(word)).collect();
-            marker.phrases.push((phrase.clone(), stems, weight));
+        for (term, (Term { phrases, .. }, weight)) in terms.into_iter().enumerate() {
+            for phrase in phrases {
+                let stems = phrase.words.iter().map(|word| marker.stem(word)).collect();
+                marker.phrases.push(Wanted { phrase: phrase.clone(), stems, term, weight });
+            }
         }
         Ok(marker)
     }
@@ -58,7 +65,7 @@ impl Marker {
             .clone()
     }
 
-    fn is_word(&self, word: &str, (phrase, stems, _): &(Phrase, Vec<String>, f64), n: usize) -> bool {
+    fn is_word(&self, word: &str, Wanted { phrase, stems, .. }: &Wanted, n: usize) -> bool {
         let (wanted, stem) = (&phrase.words[n], &stems[n]);
         // A stem differs from its words in no more than its last letter.
         let root = &stem.as_bytes()[..stem.len().saturating_sub(1).max(1).min(stem.len())];
@@ -80,7 +87,7 @@ impl Marker {
             }
             let parts = words::parts(&text[span.clone()]);
             let found = self.phrases.iter().enumerate().find_map(|(number, phrase)| {
-                let length = phrase.1.len();
+                let length = phrase.stems.len();
                 let whole = spans
                     .get(at..at + length)
                     .filter(|run| run.iter().enumerate().all(|(n, span)| self.is_word(&text[span.clone()], phrase, n)));
@@ -104,6 +111,18 @@ impl Marker {
         self.marks(text).into_iter().map(|(range, _)| range).collect()
     }
 
+    /// The same as starts and ends, in characters.
+    pub fn character_ranges(&self, text: &str) -> Vec<[usize; 2]> {
+        let characters = |bytes: usize| text[..bytes].chars().count();
+        self.ranges(text).into_iter().map(|range| [range.start, range.end].map(characters)).collect()
+    }
+
+    /// The numbers of the terms that `text` holds.
+    pub fn terms_in(&self, text: &str) -> Vec<usize> {
+        let terms: BTreeSet<_> = self.marks(text).into_iter().map(|(_, phrase)| self.phrases[phrase].term).collect();
+        terms.into_iter().collect()
+    }
+
     /// The stretch of `text` with the most telling words, on one line.
     pub fn snippet(&self, text: &str) -> String {
         let marks = self.marks(text);
@@ -112,7 +131,8 @@ impl Marker {
             let mut phrases: Vec<_> = near.map(|(_, phrase)| *phrase).collect();
             phrases.sort_unstable();
             phrases.dedup();
-            phrases.iter().map(|phrase| self.phrases[*phrase].2).sum::<f64>() + self.phrases[marks[from].1].2 / 10.0
+            phrases.iter().map(|phrase| self.phrases[*phrase].weight).sum::<f64>()
+                + self.phrases[marks[from].1].weight / 10.0
         };
         let best =
             (0..marks.len()).rev().max_by(|a, b| worth(*a).total_cmp(&worth(*b))).map_or(0..0, |n| marks[n].0.clone());

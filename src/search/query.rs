@@ -26,6 +26,15 @@ pub struct Term {
 pub struct Query {
     pub terms: Vec<Term>,
     pub excluded: Vec<Term>,
+    /// All of the text as one phrase.
+    pub verbatim: Option<Term>,
+}
+
+impl Phrase {
+    /// In FTS5's syntax. Words are only letters and digits, so there is nothing to escape.
+    pub fn expression(&self) -> String {
+        format!("\"{}\"{}", self.words.join(" "), if self.prefix { "*" } else { "" })
+    }
 }
 
 impl Term {
@@ -44,11 +53,9 @@ impl Term {
         (!phrases[0].words.is_empty()).then(|| Self { typed: typed.to_owned(), phrases, required })
     }
 
-    /// In FTS5's syntax. Words are only letters and digits, so there is nothing to escape.
+    /// In FTS5's syntax.
     pub fn expression(&self) -> String {
-        let quoted =
-            |phrase: &Phrase| format!("\"{}\"{}", phrase.words.join(" "), if phrase.prefix { "*" } else { "" });
-        self.phrases.iter().map(quoted).collect::<Vec<_>>().join(" OR ")
+        self.phrases.iter().map(Phrase::expression).collect::<Vec<_>>().join(" OR ")
     }
 
     /// What to look for when the words never stand together: each of them, or pairs of characters in a script
@@ -71,7 +78,7 @@ impl Query {
             chunk.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '"'))
         };
         let can_exclude = chunks.iter().any(|chunk| !is_exclusion(chunk) && Term::new(chunk, false).is_some());
-        let mut query = Self::default();
+        let mut query = Self { verbatim: Term::new(text, true), ..Self::default() };
         let mut joins = false;
         for (n, chunk) in chunks.iter().enumerate() {
             if *chunk == "OR" && !query.terms.is_empty() && n + 1 < chunks.len() {

@@ -5,13 +5,22 @@ use std::collections::HashMap;
 
 use schema::Kind;
 
-use super::postings::Postings;
 use crate::archive::catalog::{Catalog, Session};
 use crate::archive::place::Place;
 
-fn p(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// BM25's `k1` and `b`.
+const SATURATION: f64 = 1.2;
+const LENGTH_EFFECT: f64 = 0.85;
+
+/// What a subagent's text counts, beside its parent's own.
+const SUBAGENT_SHARE: f64 = 0.3;
+
+/// How much a session that has a term only in tool text makes it less rare. Listings and logs hold nearly any word.
+const TOOL_PRESENCE: f64 = 0.3;
+
+/// Prompts, replies, calls and output are each measured against their own length. The first two are prose.
+const FIELDS: usize = 4;
+const PROSE_FIELDS: usize = 2;
 
 /// A listed session with its subagents.
 pub struct Candidate<'a> {
@@ -20,15 +29,10 @@ pub struct Candidate<'a> {
     pub score: f64,
     /// For each term, whether the session holds it.
     pub holds: Vec<bool>,
+    lengths: [f64; FIELDS],
 }
 
-pub struct Ranking<'a> {
-    pub candidates: Vec<Candidate<'a>>,
-    /// For each term, how rare it is.
-    pub rarity: Vec<f64>,
-}
-
-/// The field whose length a message's kind is measured against, and its weight.
+/// A message's field and its weight. A title counts as a prompt.
 pub fn weight(kind: Option<Kind>) -> (usize, f64) {
     match kind {
         None | Some(Kind::User) => (0, 3.0),
@@ -40,57 +44,84 @@ pub fn weight(kind: Option<Kind>) -> (usize, f64) {
     }
 }
 
-/// Scores every listed session, so that rarity does not depend on the filters. Only places that are `counted` count.
-pub fn rank<'a>(catalog: &'a Catalog, terms: &[Postings], counted: impl Fn(Place) -> bool) -> Ranking<'a> {
-    let candidate = |session| Candidate { session, threads: Vec::new(), score: 0.0, holds: vec![false; terms.len()] };
-    let mut candidates: Vec<_> = catalog.listed().map(candidate).collect();
-    let listed: HashMap<_, _> =
-        candidates.iter().enumerate().map(|(n, candidate)| (candidate.session.number, n)).collect();
-    let mut owners = HashMap::new();
-    let mut lengths = vec![[0.0; 4]; candidates.len()];
-    let (k1, b, sub, near_w, tooldf) = (p("K1", 1.2), p("B", 0.75), p("SUB", 0.3), p("NEAR", 0.3), p("TOOLDF", 1.0));
-    for thread in catalog.sessions.iter().rev() {
-        let Some(&n) = catalog.top(thread).and_then(|top| listed.get(&top.number)) else { continue };
-        let share = if thread.number == candidates[n].session.number { 1.0 } else { sub };
-        owners.insert(thread.number, (n, share));
-        candidates[n].threads.push(thread);
-        lengths[n].iter_mut().zip(thread.lengths).for_each(|(total, length)| *total += share * length as f64);
-    }
-    let count = candidates.len() as f64;
-    let average: [f64; 4] =
-        std::array::from_fn(|field| (lengths.iter().map(|lengths| lengths[field]).sum::<f64>() / count).max(1.0));
-    let mut rarity = Vec::new();
-    let mut together = HashMap::<Place, f64>::new();
-    for (t, postings) in terms.iter().enumerate() {
-        let mut frequency = vec![0.0; candidates.len()];
-        let mut presence = vec![0.0f64; candidates.len()];
-        for places in [&postings.prose[..], postings.tool.as_deref().unwrap_or_default()] {
-            for run in places.chunk_by(|a, b| a.thread() == b.thread()) {
-                let Some(&(n, share)) = owners.get(&run[0].thread()) else { continue };
-                for place in run.iter().filter(|place| counted(**place)) {
-                    let (field, weight) = weight(place.kind());
-                    frequency[n] += share * weight / (1.0 - b + b * lengths[n][field] / average[field]);
-                    presence[n] = presence[n].max(if field < 2 { 1.0 } else { tooldf });
-                }
+/// Scores every listed session, so that rarity does not depend on the filters.
+pub struct Ranking<'a> {
+    /// Newest first.
+    pub candidates: Vec<Candidate<'a>>,
+    /// For each thread, its candidate and what its text counts there.
+    owners: HashMap<i64, (usize, f64)>,
+    average: [f64; FIELDS],
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(catalog: &'a Catalog) -> Self {
+        let candidate =
+            |session| Candidate { session, threads: Vec::new(), score: 0.0, holds: Vec::new(), lengths: [0.0; FIELDS] };
+        let mut candidates: Vec<_> = catalog.listed().map(candidate).collect();
+        let listed: HashMap<_, _> = candidates.iter().zip(0..).map(|(listed, n)| (listed.session.number, n)).collect();
+        let (mut owners, mut total) = (HashMap::new(), [0.0; FIELDS]);
+        for thread in catalog.sessions.iter().rev() {
+            let Some(&n) = catalog.top(thread).and_then(|top| listed.get(&top.number)) else { continue };
+            let candidate: &mut Candidate = &mut candidates[n];
+            let share = if thread.number == candidate.session.number { 1.0 } else { SUBAGENT_SHARE };
+            owners.insert(thread.number, (n, share));
+            candidate.threads.push(thread);
+            for (field, length) in thread.lengths.into_iter().enumerate() {
+                candidate.lengths[field] += share * length as f64;
+                total[field] += share * length as f64;
             }
         }
-        let holding: f64 = presence.iter().sum();
-        let rare = (1.0 + (count - holding + 0.5) / (holding + 0.5)).ln();
-        for (candidate, frequency) in candidates.iter_mut().zip(frequency).filter(|(_, frequency)| *frequency > 0.0) {
-            candidate.score += rare * frequency / (k1 + frequency);
-            candidate.holds[t] = true;
-        }
-        if rare > 0.3 {
-            postings.prose.iter().for_each(|place| *together.entry(*place).or_default() += rare);
-        }
-        rarity.push(rare);
+        let average = total.map(|total| (total / candidates.len() as f64).max(1.0));
+        Self { candidates, owners, average }
     }
-    let mut best = vec![0.0f64; candidates.len()];
-    for (place, sum) in together {
-        if let Some(&(n, share)) = owners.get(&place.thread()) {
-            best[n] = best[n].max(sum * share.sqrt() * weight(place.kind()).1.min(1.0));
+
+    /// Scores a term of the query, and returns how rare it is.
+    pub fn add_term(&mut self, places: impl Iterator<Item = Place>) -> f64 {
+        let (frequencies, holding) = self.frequencies(places);
+        let rarity = (1.0 + (self.candidates.len() as f64 - holding + 0.5) / (holding + 0.5)).ln();
+        for (candidate, frequency) in self.candidates.iter_mut().zip(frequencies) {
+            candidate.score += rarity * saturated(frequency);
+            candidate.holds.push(frequency > 0.0);
         }
+        rarity
     }
-    candidates.iter_mut().zip(best).filter(|(c, _)| c.score > 0.0).for_each(|(c, best)| c.score += near_w * best);
-    Ranking { candidates, rarity }
+
+    /// Adds up to `worth`, the more the more often a session has such places.
+    pub fn add_bonus(&mut self, places: impl Iterator<Item = Place>, worth: f64) {
+        let (frequencies, _) = self.frequencies(places);
+        self.candidates
+            .iter_mut()
+            .zip(frequencies)
+            .for_each(|(one, frequency)| one.score += worth * saturated(frequency));
+    }
+
+    /// Adds all of `worth` to a session that has any such place, in whatever field.
+    pub fn add_flat_bonus(&mut self, places: impl Iterator<Item = Place>, worth: f64) {
+        let (frequencies, _) = self.frequencies(places);
+        let having = self.candidates.iter_mut().zip(frequencies).filter(|(_, frequency)| *frequency > 0.0);
+        having.for_each(|(candidate, _)| candidate.score += worth);
+    }
+
+    /// Each candidate's weighted frequency, and how many candidates have any.
+    fn frequencies(&self, places: impl Iterator<Item = Place>) -> (Vec<f64>, f64) {
+        let mut frequencies = vec![0.0; self.candidates.len()];
+        let mut presence = vec![0.0f64; self.candidates.len()];
+        let mut current = (-1, None);
+        for place in places {
+            // Places come thread by thread.
+            if current.0 != place.thread() {
+                current = (place.thread(), self.owners.get(&place.thread()));
+            }
+            let Some(&(n, share)) = current.1 else { continue };
+            let (field, weight) = weight(place.kind());
+            let relative_length = self.candidates[n].lengths[field] / self.average[field];
+            frequencies[n] += share * weight / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * relative_length);
+            presence[n] = presence[n].max(if field < PROSE_FIELDS { 1.0 } else { TOOL_PRESENCE });
+        }
+        (frequencies, presence.iter().sum())
+    }
+}
+
+fn saturated(frequency: f64) -> f64 {
+    frequency / (SATURATION + frequency)
 }

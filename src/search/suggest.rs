@@ -1,17 +1,37 @@
 //! "Did you mean", from the words that the archive holds.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
+use super::evidence::Evidence;
 use super::marks::Marker;
 use super::postings::lookup;
 use super::query::Term;
+use super::recorded::Matches;
 use crate::archive::Archive;
 use crate::archive::messages::Messages;
 use crate::archive::place::{PROSE_INDEX, Place, TOOL_INDEX};
 
+/// The query with its first word that matched nothing corrected, from the words of `threads`.
+pub fn corrected(
+    archive: &Archive,
+    query: &str,
+    evidence: &Evidence,
+    recorded: &Matches,
+    threads: &HashSet<i64>,
+) -> Result<Option<String>> {
+    let mut terms = evidence.terms.iter().enumerate();
+    let missing = terms.find(|(n, postings)| postings.all().next().is_none() && !recorded.holds(*n));
+    let Some((_, missing)) = missing else { return Ok(None) };
+    let typed = missing.term.typed.trim_matches(|c: char| !c.is_alphanumeric());
+    let word = correction(archive, &missing.term, |place| threads.contains(&place.thread()))?;
+    Ok(word.map(|word| query.replacen(typed, &word, 1)))
+}
+
 /// The most frequent word that is one slip of the finger away from a term which matched nothing. Only places that
 /// are `in_scope` are looked at, so that no other project's words show.
-pub fn correction(archive: &Archive, term: &Term, in_scope: impl Fn(Place) -> bool) -> Result<Option<String>> {
+fn correction(archive: &Archive, term: &Term, in_scope: impl Fn(Place) -> bool) -> Result<Option<String>> {
     let [word] = &term.phrases[0].words[..] else { return Ok(None) };
     if !(4..=24).contains(&word.len()) || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return Ok(None);

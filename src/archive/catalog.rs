@@ -119,10 +119,9 @@ impl Catalog {
         if !archive.settings.config.exclude.is_empty() {
             let projects = &catalog.projects;
             catalog.sessions.retain(|session| {
-                !session
-                    .cwd
-                    .as_deref()
-                    .is_some_and(|cwd| projects.excludes(cwd, &projects.of(cwd, session.remote.as_deref())))
+                !session.cwd.as_deref().is_some_and(|cwd| {
+                    projects.excludes(cwd, &projects.on(&session.machine, cwd, session.remote.as_deref()))
+                })
             });
             (catalog.by_id, catalog.by_number) = indexes(&catalog.sessions);
         }
@@ -171,15 +170,16 @@ impl Catalog {
     }
 
     fn assign_projects(&mut self) {
-        let mut resolved = HashMap::<(String, Option<String>), Project>::new();
+        let mut resolved = HashMap::<(String, Option<String>, String), Project>::new();
         for n in 0..self.sessions.len() {
             let placed = self
                 .lineage(&self.sessions[n])
-                .find_map(|session| Some((session.cwd.clone()?, session.remote.clone())));
+                .find_map(|session| Some((session.cwd.clone()?, session.remote.clone(), session.machine.clone())));
             let Some(placed) = placed else { continue };
             self.sessions[n].cwd.get_or_insert_with(|| placed.0.clone());
-            let project =
-                resolved.entry(placed).or_insert_with_key(|(cwd, remote)| self.projects.of(cwd, remote.as_deref()));
+            let project = resolved
+                .entry(placed)
+                .or_insert_with_key(|(cwd, remote, machine)| self.projects.on(machine, cwd, remote.as_deref()));
             (self.sessions[n].project, self.sessions[n].project_key) =
                 (Some(project.root.clone()), Some(project.key.clone()));
         }

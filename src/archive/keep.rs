@@ -67,7 +67,8 @@ impl<'a> Keeper<'a> {
     /// Reads only the new end of a file that has grown since it was kept as `generation`. `None` if it has changed
     /// in some other way.
     pub fn append(&mut self, file: &mut File, generation: u32) -> Result<Option<Kept>> {
-        let Some(size) = self.generations.iter().find(|kept| kept.number == generation).map(|kept| kept.size) else {
+        let own = self.generations.iter().find(|kept| kept.number == generation && kept.pulled.is_none());
+        let Some(size) = own.map(|kept| kept.size) else {
             return Ok(None);
         };
         if file.metadata()?.len() <= size {
@@ -91,7 +92,7 @@ impl<'a> Keeper<'a> {
         let grows = self.incoming.log.role == Role::Transcript;
         let mut agreeing: Vec<_> =
             self.generations.iter().rev().take(if grows { COMPARED } else { 1 }).cloned().collect();
-        let fresh = self.generations.last().map_or(0, |last| last.number + 1);
+        let fresh = self.generations.iter().map(|generation| generation.number + 1).max().unwrap_or(0);
         let mut number = 0;
         loop {
             let bytes = read_block(&mut input)?;
@@ -107,11 +108,15 @@ impl<'a> Keeper<'a> {
             }
             let at_end = (bytes.len() as u64) < BLOCK;
             let holding = still.iter().find(|generation| generation.size >= end).map(|generation| generation.number);
-            match (holding, still.first()) {
+            // Only the machine that read a generation adds to it.
+            match (holding, still.iter().find(|generation| generation.pulled.is_none())) {
                 (Some(generation), _) if at_end => {
                     return self.note(generation, None).map(|()| Kept { generation, new_bytes: 0 });
                 }
-                (Some(_), _) => (agreeing, number) = (still, number + 1),
+                (Some(_), _) => {
+                    still.retain(|generation| generation.size >= end);
+                    (agreeing, number) = (still, number + 1);
+                }
                 (None, Some(continued)) => {
                     let end = self.write(continued.number, number, Cursor::new(bytes).chain(input))?;
                     return Ok(Kept { generation: continued.number, new_bytes: end - continued.size });
@@ -147,16 +152,8 @@ impl<'a> Keeper<'a> {
     }
 
     fn write_block(&mut self, generation: u32, number: u64, bytes: &[u8]) -> Result<()> {
-        let base = base_of(generation);
-        // A damaged base must not stand in the way of keeping good bytes.
-        let prefix = base.and_then(|base| self.raw.block(self.block(base, number)).ok().flatten()).unwrap_or_default();
-        let block = Block {
-            number,
-            size: bytes.len() as u64,
-            hash: blake3::hash(bytes),
-            base: base.filter(|_| !prefix.is_empty()).map(|base| (base, prefix.len())),
-            data: compress(bytes, &prefix)?,
-        };
+        let id = self.block(generation, number);
+        let block = Block::pack(&mut self.raw, id, bytes)?;
         self.note(generation, Some(block))
     }
 
@@ -173,25 +170,16 @@ impl<'a> Keeper<'a> {
             db.prepare_cached("INSERT OR REPLACE INTO logs VALUES (?1, ?2, ?3, ?4, ?5, ?6, coalesce(?7, (SELECT hint FROM logs WHERE id = ?1)))")?
                 .execute((id, unit, &log.name, log.role, &incoming.path, incoming.rows, &log.hint))?;
             let Some(block) = block else { return Ok(()) };
-            let (base, base_size) = block.base.unzip();
-            db.prepare_cached("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-                id,
-                generation,
-                block.number,
-                block.size,
-                block.hash.as_bytes(),
-                base,
-                base_size,
-                block.data
-            ])?;
+            block.store(db)?;
             db.prepare_cached(
-                "INSERT OR FAIL INTO generations VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6)
+                "INSERT OR FAIL INTO generations (log, generation, size, machine, created_at, modified_at, read_at)
+                 VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6)
                  ON CONFLICT DO UPDATE SET size = ?3, modified_at = ?5, read_at = ?6",
             )?
             .execute((
                 id,
                 generation,
-                block.number * BLOCK + block.size,
+                block.id.number * BLOCK + block.size,
                 &incoming.machine,
                 incoming.modified_at,
                 Time::now(),
@@ -202,13 +190,44 @@ impl<'a> Keeper<'a> {
     }
 }
 
-struct Block {
-    number: u64,
+pub struct Block {
+    id: BlockId,
     size: u64,
     hash: blake3::Hash,
     /// A generation, and how many bytes its block had.
     base: Option<(u32, usize)>,
     data: Vec<u8>,
+}
+
+impl Block {
+    pub fn pack(raw: &mut Raw, id: BlockId, bytes: &[u8]) -> Result<Self> {
+        let base = base_of(id.generation);
+        // A damaged base must not stand in the way of keeping good bytes.
+        let prefix = base.and_then(|generation| raw.block(BlockId { generation, ..id }).ok().flatten());
+        let prefix = prefix.unwrap_or_default();
+        Ok(Self {
+            id,
+            size: bytes.len() as u64,
+            hash: blake3::hash(bytes),
+            base: base.filter(|_| !prefix.is_empty()).map(|base| (base, prefix.len())),
+            data: compress(bytes, &prefix)?,
+        })
+    }
+
+    pub fn store(&self, db: &Connection) -> Result<()> {
+        let (BlockId { log, generation, number }, (base, base_size)) = (self.id, self.base.unzip());
+        db.prepare_cached("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+            log,
+            generation,
+            number,
+            self.size,
+            self.hash.as_bytes(),
+            base,
+            base_size,
+            self.data
+        ])?;
+        Ok(())
+    }
 }
 
 /// The generation that this one is a delta of. Every 16th skips back 16, every 256th 256, and so on, which keeps the
@@ -223,7 +242,7 @@ fn read_block(input: &mut impl Read) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
+pub fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
     let (mut context, mut data) = (CCtx::create(), Vec::with_capacity(compress_bound(bytes.len())));
     context
         .set_parameter(CParameter::CompressionLevel(COMPRESSION_LEVEL))

@@ -48,9 +48,7 @@ impl<'db> Raw<'db> {
         let base =
             base.map(|generation| self.block(BlockId { generation, ..id })).transpose()?.flatten().unwrap_or_default();
         let prefix = base.get(..base_size.unwrap_or(0)).with_context(damaged)?;
-        let (mut context, mut bytes) = (DCtx::create(), Vec::with_capacity(size));
-        let unpacked = context.ref_prefix(prefix).and_then(|_| context.decompress(&mut bytes, &data));
-        unpacked.map_err(|code| anyhow!(get_error_name(code))).with_context(damaged)?;
+        let bytes = decompress(&data, prefix, size).with_context(damaged)?;
         ensure!(blake3::hash(&bytes).as_bytes()[..] == hash[..], damaged());
         let bytes = Rc::new(bytes);
         self.cache.truncate(CACHED_BLOCKS - 1);
@@ -73,6 +71,14 @@ impl<'db> Raw<'db> {
         let range = start..generation.size;
         Reader { raw: self, log: generation.log, generation: generation.number, range, block: Rc::default() }
     }
+}
+
+/// Unpacks one zstd frame of at most `size` bytes that was compressed after `prefix`.
+pub fn decompress(data: &[u8], prefix: &[u8], size: usize) -> Result<Vec<u8>> {
+    let (mut context, mut bytes) = (DCtx::create(), Vec::with_capacity(size));
+    let unpacked = context.ref_prefix(prefix).and_then(|_| context.decompress(&mut bytes, data));
+    unpacked.map_err(|code| anyhow!(get_error_name(code)))?;
+    Ok(bytes)
 }
 
 struct Reader<'a, 'db> {

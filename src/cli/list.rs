@@ -8,6 +8,8 @@ use crate::archive::catalog::{Catalog, Presence, Session};
 use crate::filter::Filters;
 use crate::{dates, ids};
 
+const MACHINE_COLUMN: usize = 4;
+
 /// List sessions, newest first
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +42,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 pub fn table(sessions: &[&Session]) -> Vec<String> {
-    let columns = [
+    let mut columns = vec![
         Column::new("ID", ID),
         Column::new("UPDATED", DIM),
         Column::new("TOOL", PLAIN).optional(),
@@ -49,9 +51,13 @@ pub fn table(sessions: &[&Session]) -> Vec<String> {
         Column::new("BRANCH", DIM).at_most(20).optional(),
         Column::new("TITLE", PLAIN),
     ];
+    let several_machines = sessions.iter().any(|session| session.machine != sessions[0].machine);
+    if several_machines {
+        columns.insert(MACHINE_COLUMN, Column::new("MACHINE", PLAIN).at_most(16).optional());
+    }
     let row = |session: &&Session| {
         let label = state(session).map(|state| format!("[{state}] ")).unwrap_or_default();
-        vec![
+        let mut cells = vec![
             ids::short(&session.id).to_owned(),
             dates::minute(session.updated_at),
             session.tool.clone(),
@@ -59,7 +65,11 @@ pub fn table(sessions: &[&Session]) -> Vec<String> {
             session.messages.to_string(),
             session.branch.clone().unwrap_or_default(),
             label + &session.title,
-        ]
+        ];
+        if several_machines {
+            cells.insert(MACHINE_COLUMN, session.machine.clone());
+        }
+        cells
     };
     table::lines(&columns, sessions.iter().map(row))
 }

@@ -42,6 +42,7 @@ pub const LARGEST_RECORD: u64 = 64 << 20;
 pub struct Derived {
     /// Input that could not be parsed and had not been reported, by the log's path.
     pub warnings: Vec<(String, String)>,
+    /// The session's folder, unless it is another machine's.
     pub cwd: Option<String>,
 }
 
@@ -93,7 +94,8 @@ pub fn derive(db: &Connection, sink: Sink, masker: &Masker, unit: &Unit) -> Resu
         derivation.run(saved.filter(|_| !afresh))?;
         derived.warnings =
             derivation.tally.problems.into_iter().filter(|problem| !reported.problems.contains(problem)).collect();
-        derived.cwd = derivation.header.cwd;
+        let read_here = logs.iter().flat_map(|log| &log.generations).any(|generation| generation.pulled.is_none());
+        derived.cwd = derivation.header.cwd.filter(|_| read_here);
     }
     sink(done(unit.id, kept))?;
     Ok(derived)

@@ -107,7 +107,7 @@ impl Origin<'_> {
             parent: header.parent.as_ref().map(|parent| ids::session(tool, parent, None)).filter(|parent| parent != id),
             title: title.unwrap_or_else(|| "Untitled".to_owned()),
             header,
-            machine: self.log.generations[0].machine.clone(),
+            machine: self.log.earliest().machine.clone(),
             partial: self.log.log.role == Role::Prompts,
             summary: summary.clone(),
         }

@@ -43,7 +43,9 @@ impl Derivation<'_> {
             let mut merged = Merged::default();
             let mut needed = Vec::new();
             // A generation that once added nothing to the newer ones never will, so it need not be parsed again.
-            let known = known.get(&log.id).map_or(&[][..], Vec::as_slice);
+            // That is told by their numbers, which are in order only while one machine has read them all.
+            let in_order = log.generations.iter().all(|generation| generation.origin() == log.latest().origin());
+            let known = known.get(&log.id).filter(|_| in_order).map_or(&[][..], Vec::as_slice);
             let wanted = |number: u32| known.first().is_none_or(|newest| number > *newest) || known.contains(&number);
             for generation in log.generations.iter().rev().filter(|generation| wanted(generation.number)) {
                 let before = (!needed.is_empty()).then(|| (self.header.clone(), self.tally.clone()));
@@ -73,7 +75,7 @@ impl Derivation<'_> {
             last.at = Some(*seen_at);
         }
         for (entry, _) in merged.entries {
-            self.add(entry, self.first.generations[0].created_at, None)?;
+            self.add(entry, self.first.earliest().created_at, None)?;
             if self.unsent > BATCH {
                 self.send(None, false)?;
             }

@@ -4,7 +4,7 @@
 mod probe;
 pub mod spelling;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
@@ -37,6 +37,9 @@ pub struct Claim<'a> {
 pub struct Projects {
     /// By `folder_key`, what this program saw on a disk.
     observed: HashMap<String, Observed>,
+    /// By `folder_key` and then by name, what other machines saw on theirs.
+    pulled: HashMap<String, BTreeMap<String, Observed>>,
+    machine: String,
     /// By `folder_key`, the folders that logs place in a repository.
     claimed: HashMap<String, Observed>,
     /// From a project's key to the one that `config.toml` makes it part of.
@@ -65,6 +68,8 @@ impl Projects {
         }
         let mut projects = Self {
             observed,
+            pulled: pulled_folders(db)?,
+            machine: settings.machine(),
             claimed,
             merged: HashMap::new(),
             excluded_folders: Vec::new(),
@@ -94,11 +99,22 @@ impl Projects {
     pub fn of(&self, cwd: &str, remote: Option<&str>) -> Project {
         let checkout = main_checkout(cwd);
         let key = folder_key(&checkout);
-        let seen = self.observed.get(&folder_key(cwd)).or_else(|| self.observed.get(&key));
+        let seen = self.seen(&folder_key(cwd)).or_else(|| self.seen(&key));
         let found = seen.cloned().or_else(|| self.enclosing(&key, remote));
         let found = found.unwrap_or(Observed { root: checkout, remote: None, certain: false });
         let remote = if seen.is_some() { found.remote.as_deref() } else { remote.or(found.remote.as_deref()) };
         self.named(Observed { remote: remote.map(str::to_owned), ..found.clone() })
+    }
+
+    /// The same for a session of `machine`, where another repository may be at that path.
+    pub fn on(&self, machine: &str, cwd: &str, remote: Option<&str>) -> Project {
+        let keys = [folder_key(cwd), folder_key(&main_checkout(cwd))];
+        let there = keys.iter().find_map(|key| self.pulled.get(key)?.get(machine)).filter(|_| machine != self.machine);
+        there.map_or_else(|| self.of(cwd, remote), |seen| self.named(seen.clone()))
+    }
+
+    fn seen(&self, key: &str) -> Option<&Observed> {
+        self.observed.get(key).or_else(|| self.pulled.get(key)?.values().next())
     }
 
     /// The project of a folder as it is on disk now, or as it was if it is gone.
@@ -124,7 +140,7 @@ impl Projects {
         let mut remote = remote.map(str::to_owned);
         let mut outermost: Option<&Observed> = None;
         for above in ancestors(key).filter(|above| *above == key || !is_home(above)) {
-            let Some(known) = self.observed.get(above).or_else(|| self.claimed.get(above)) else { continue };
+            let Some(known) = self.seen(above).or_else(|| self.claimed.get(above)) else { continue };
             if known.remote.is_some() && remote.is_some() && known.remote != remote {
                 break;
             }
@@ -143,6 +159,18 @@ impl Projects {
             certain: seen.certain,
         })
     }
+}
+
+fn pulled_folders(db: &Connection) -> Result<HashMap<String, BTreeMap<String, Observed>>> {
+    let mut pulled = HashMap::<String, BTreeMap<String, Observed>>::new();
+    let mut query = db.prepare("SELECT path, root, remote, certain, machine FROM pulled_folders")?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let seen = Observed { root: row.get(1)?, remote: row.get(2)?, certain: row.get(3)? };
+        pulled.entry(folder_key(&seen.root)).or_default().entry(row.get(4)?).or_insert_with(|| seen.clone());
+        pulled.entry(folder_key(&row.get::<_, String>(0)?)).or_default().insert(row.get(4)?, seen);
+    }
+    Ok(pulled)
 }
 
 fn main_checkout(cwd: &str) -> String {

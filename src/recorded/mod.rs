@@ -136,7 +136,7 @@ pub fn events(archive: &Archive, projects: &Projects) -> Result<Vec<Recorded>> {
         // A kind that this release does not know may have come from another machine.
         let Ok(kind) = row.get(1) else { continue };
         let folder: String = row.get(5)?;
-        let project = projects.of(&folder, row.get::<_, Option<String>>(6)?.as_deref());
+        let project = projects.on(row.get_ref(10)?.as_str()?, &folder, row.get::<_, Option<String>>(6)?.as_deref());
         if projects.excludes(&folder, &project) {
             continue;
         }

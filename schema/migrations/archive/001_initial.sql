@@ -32,6 +32,12 @@ CREATE TABLE generations (
     created_at  INTEGER NOT NULL,       -- the file's time when first read
     modified_at INTEGER NOT NULL,       -- and when last read
     read_at     INTEGER NOT NULL,
+    -- Set where it was pulled: who read it, its number there, that machine's `logs` columns, and when they were sent.
+    origin      TEXT,
+    turn        INTEGER,
+    path        TEXT,
+    hint        TEXT,
+    sent_at     INTEGER,
     PRIMARY KEY (log, generation)
 ) WITHOUT ROWID;
 
@@ -57,6 +63,23 @@ CREATE TABLE folders (
     certain INTEGER NOT NULL            -- 0 where only a manifest marks the root
 ) WITHOUT ROWID;
 
+-- The same, as other machines saw their folders.
+CREATE TABLE pulled_folders (
+    origin  TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    path    TEXT NOT NULL,
+    root    TEXT NOT NULL,
+    remote  TEXT,
+    certain INTEGER NOT NULL,
+    PRIMARY KEY (origin, path)
+) WITHOUT ROWID;
+
+-- The ids of the events and resolutions in `recorded.db` that came from another machine.
+CREATE TABLE pulled_rows (id TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
+
+-- Retired machines, whose data this one pushes as its own.
+CREATE TABLE adopted (origin TEXT PRIMARY KEY) WITHOUT ROWID;
+
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- SEEN: the state of this machine's files at the last sync. Losing it costs one comparison of each.
@@ -81,6 +104,53 @@ CREATE INDEX sightings_by_unit ON sightings (unit, whole);
 
 -- Units that were left out because their project is excluded, so that their side files are left out too.
 CREATE TABLE excluded (unit INTEGER PRIMARY KEY);
+
+-- EXCHANGED: what `push` and `pull` know of targets.
+
+CREATE TABLE targets (
+    address      TEXT PRIMARY KEY,
+    tried_at     INTEGER NOT NULL,
+    pushed_at    INTEGER,               -- when each last worked
+    pulled_at    INTEGER,
+    push_problem TEXT,                  -- why the last attempt did not
+    pull_problem TEXT
+) WITHOUT ROWID;
+
+-- Every object that this machine has written or merged. Names are random, so a row holds for any copy of a target.
+CREATE TABLE objects (
+    id       INTEGER PRIMARY KEY,
+    origin   TEXT NOT NULL,             -- the machine under whose prefix it is
+    name     TEXT NOT NULL,
+    target   TEXT,                      -- where it was last seen, unless it is gone from there
+    size     INTEGER NOT NULL,
+    unpacked INTEGER NOT NULL,
+    retired  INTEGER NOT NULL DEFAULT 0, -- 1 for one of ours that is to be deleted wherever it is seen
+    partial  TEXT,                      -- the exclusions under which only part of it was merged
+    UNIQUE (origin, name)
+);
+
+-- What each pack holds: a range of a generation's bytes, or a recorded row.
+CREATE TABLE contents (
+    object    INTEGER NOT NULL,
+    unit      INTEGER,
+    item      INTEGER NOT NULL,         -- hash of the generation's origin, log and turn, or of the row's id
+    start     INTEGER NOT NULL,
+    end       INTEGER NOT NULL,
+    base      INTEGER,                  -- the item that it is a delta of or a verdict on, and how much it needs
+    base_end  INTEGER,
+    version   INTEGER NOT NULL          -- hash of the generation's path, hint and time
+);
+CREATE INDEX contents_by_object ON contents (object);
+CREATE INDEX contents_by_unit ON contents (unit);
+
+-- Each machine's newest index as JSON, so that an unchanged one is not downloaded again.
+CREATE TABLE indexes (
+    target TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    name   TEXT NOT NULL,
+    body   TEXT NOT NULL,
+    PRIMARY KEY (target, origin)
+);
 
 -- DERIVED: `reindex` rebuilds all of this from what is kept. Secrets are masked in it.
 

@@ -80,6 +80,12 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Whether a fork that began at `until`, with `Header::shares_before` set to `before`, shares this line of its
+    /// parent's transcript.
+    fn is_shared(&self, _line: &[u8], _before: i64, _until: schema::Time) -> bool {
+        false
+    }
+
     /// Parses one generation of a log that is neither a transcript nor an attachment. Like a `LineParser`, it
     /// looks at nothing but its input, so that the archive can be rebuilt with no log on disk.
     fn parse(&self, document: &Document, out: &mut Parsed);

@@ -78,7 +78,7 @@ impl<'a> Keeper<'a> {
             let mut sample = vec![0; (range.end - range.start) as usize];
             file.seek(SeekFrom::Start(range.start))?;
             file.read_exact(&mut sample)?;
-            if sample != self.raw.read(self.incoming.id(), generation, range)? {
+            if self.raw.read(self.incoming.id(), generation, range).ok() != Some(sample) {
                 return Ok(None);
             }
         }
@@ -100,7 +100,9 @@ impl<'a> Keeper<'a> {
             let agreed = agreeing.first().map(|generation| generation.number);
             let mut still = Vec::new();
             for generation in agreeing {
-                let kept = self.raw.block(self.block(generation.number, number))?.unwrap_or_default();
+                // A damaged generation must not stand in the way of keeping good bytes.
+                let Ok(kept) = self.raw.block(self.block(generation.number, number)) else { continue };
+                let kept = kept.unwrap_or_default();
                 // A transcript that was only cut short holds nothing new. Any other log then says something else.
                 if bytes.starts_with(&kept) || (grows && kept.starts_with(&bytes)) {
                     still.push(generation);

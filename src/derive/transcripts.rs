@@ -11,7 +11,7 @@ use super::checkpoint::{Checkpoint, Extent};
 use super::thread::Thread;
 use super::{BATCH, Derivation, LARGEST_RECORD};
 use crate::archive::logs::{Generation, KeptLog};
-use crate::archive::raw::Raw;
+use crate::archive::raw::{BLOCK, Raw};
 
 /// How much of a log is parsed at most between checkpoints, however few rows that gives.
 const LONGEST_STRETCH: u64 = 16 << 20;
@@ -66,7 +66,16 @@ impl<'a> Derivation<'a> {
         loop {
             line.clear();
             let offset = self.reached.offset;
-            let mut length = (&mut reader).take(LARGEST_RECORD).read_until(b'\n', &mut line)? as u64;
+            if (&mut reader).take(LARGEST_RECORD).read_until(b'\n', &mut line).is_err() {
+                // A damaged block costs its own messages, and not those of the blocks after it.
+                parsed.problem(offset, "the archive's copy is damaged here; run `session-memory doctor --deep`");
+                self.tally.absorb(&log.path, &mut parsed);
+                self.reached.offset = (offset + line.len() as u64 + 1).next_multiple_of(BLOCK).min(generation.size);
+                drop(reader);
+                reader = raw.reader(generation, self.reached.offset);
+                continue;
+            }
+            let mut length = line.len() as u64;
             if line.ends_with(b"\n") || (length < LARGEST_RECORD && jsonl::is_whole(&line)) {
                 std::mem::swap(&mut parsed.header, &mut self.header);
                 let read = jsonl::records(&line, |record| parser.record(record, offset, &mut parsed));

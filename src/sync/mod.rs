@@ -14,6 +14,7 @@ use adapters::Home;
 use anyhow::Result;
 use indicatif::ProgressBar;
 pub use lock::Lock;
+pub use read::open as open_log;
 use schema::Time;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -148,7 +149,7 @@ pub fn reindex(archive: &Archive, lock: &Lock) -> Result<Report> {
 
 /// Marks the work that a new release or a change to `config.toml` brings. False if a newer release has been here:
 /// its derived data is then left alone.
-fn adopt_rules(archive: &Archive) -> Result<bool> {
+pub fn adopt_rules(archive: &Archive) -> Result<bool> {
     let config = &archive.settings.config;
     let patterns: Vec<_> = config.secret_patterns.iter().map(|pattern| pattern.0.as_str()).collect();
     let rules = format!("{} {}", derive::VERSION, crate::ids::hash(&patterns));

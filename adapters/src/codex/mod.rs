@@ -61,6 +61,10 @@ impl Adapter for Codex {
         Some(Box::new(parser))
     }
 
+    fn is_shared(&self, line: &[u8], before: i64, until: Time) -> bool {
+        rollout::is_shared(line, before, until)
+    }
+
     fn parse(&self, document: &Document, out: &mut Parsed) {
         out.each_record(document.bytes, |out, line| {
             out.header.set_title(TitleSource::Person, line["thread_name"].string());

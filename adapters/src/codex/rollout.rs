@@ -82,6 +82,18 @@ pub struct Parser {
     direct_calls: VecDeque<String>,
 }
 
+/// Ordinals repeat after a rewind, so the time counts too.
+pub fn is_shared(line: &[u8], before: i64, until: Time) -> bool {
+    let mut shared = false;
+    let _ = crate::jsonl::records(line, |text| {
+        let record: Record = serde_json::from_str(text)?;
+        let is_later = Time::parse(&record.timestamp.get()).is_some_and(|at| at > until);
+        shared = record.ordinal.is_some_and(|ordinal| ordinal < before) && !is_later;
+        Ok(())
+    });
+    shared
+}
+
 /// Adds the messages of one record.
 struct Line<'a> {
     at: Option<Time>,

@@ -60,6 +60,10 @@ impl Adapter for Trae {
         Codex.parser(log, state)
     }
 
+    fn is_shared(&self, line: &[u8], before: i64, until: schema::Time) -> bool {
+        Codex.is_shared(line, before, until)
+    }
+
     fn parse(&self, document: &Document, out: &mut Parsed) {
         Codex.parse(document, out);
     }

@@ -1,0 +1,1 @@
+"""Generates logs to measure on. The same seed gives the same bytes."""

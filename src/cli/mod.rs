@@ -90,7 +90,9 @@ enum Command {
 
 /// Runs the program with this process's arguments.
 pub fn run() -> ExitCode {
-    let Err(error) = dispatch(Cli::parse().command) else { return ExitCode::SUCCESS };
+    let mut args: Vec<_> = std::env::args_os().collect();
+    search::shield_exclusions(&mut args);
+    let Err(error) = dispatch(Cli::parse_from(args).command) else { return ExitCode::SUCCESS };
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }

@@ -1,3 +1,5 @@
+use std::ffi::OsString;
+
 use anyhow::Result;
 use schema::{Kind, Status};
 
@@ -12,8 +14,8 @@ use crate::{dates, ids};
 /// Find sessions by what was said or done in them
 #[derive(clap::Args)]
 pub struct Args {
-    /// Words or a whole question. Also "an exact phrase", one OR other, prefix* and -excluded (put `--` before a
-    /// query that has one, or quote the whole query)
+    /// Words or a whole question. Also "an exact phrase", one OR other, prefix* and -excluded. To search for a
+    /// --flag, put `--` before the query
     #[arg(required_unless_present = "file")]
     query: Vec<String>,
     /// Search only this part of the conversations
@@ -28,12 +30,33 @@ pub struct Args {
     filters: Filters,
 }
 
+/// Lets `search token -cache` through, by putting a space before what would be taken for short options.
+pub fn shield_exclusions(args: &mut [OsString]) {
+    if args.get(1).is_none_or(|command| command != "search") {
+        return;
+    }
+    let is_option = |rest: &str| {
+        let is_limit =
+            rest.strip_prefix('n').is_some_and(|limit| limit.chars().all(|c| c.is_ascii_digit() || c == '='));
+        rest.starts_with('-') || rest == "h" || is_limit
+    };
+    for arg in args {
+        if let Some(rest) = arg.to_str().and_then(|arg| arg.strip_prefix('-')).filter(|rest| !is_option(rest)) {
+            *arg = format!(" -{rest}").into();
+        }
+    }
+}
+
 pub fn run(args: &Args) -> Result<()> {
     let (archive, catalog) = args.reading.open()?;
     let filter = args.filters.resolve(&archive, &catalog)?;
     // With only --file, the hits are the messages that name the file.
     let file_name = args.filters.file.as_deref().and_then(|file| file.rsplit(['/', '\\']).next()).unwrap_or_default();
-    let query = if args.query.is_empty() { file_name.to_owned() } else { args.query.join(" ") };
+    let query = if args.query.is_empty() {
+        file_name.to_owned()
+    } else {
+        args.query.iter().map(|words| words.trim()).collect::<Vec<_>>().join(" ")
+    };
     let request = Request { query: &query, filter: &filter, part: args.kind, limit: args.limit, without: None };
     let found = crate::search::search(&archive, &catalog, &request)?;
     if args.reading.json {

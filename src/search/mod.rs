@@ -19,6 +19,7 @@ use hits::Hits;
 pub use marks::Marker;
 pub use matching::Matching;
 use period::Period;
+pub use query::{Query, Term};
 use rank::Candidate;
 pub use recorded::EventHit;
 use schema::Kind;

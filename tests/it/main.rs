@@ -9,6 +9,7 @@ mod forget;
 mod handoff;
 mod mcp;
 mod mutations;
+mod projects;
 mod record;
 mod remote;
 mod restore;

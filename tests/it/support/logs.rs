@@ -58,7 +58,7 @@ impl Log {
     pub fn run(self, command: &str, output: &str, exit_code: i32) -> Self {
         match (self.is_codex, exit_code) {
             (true, _) => {
-                let output = format!("Process exited with code {exit_code}\nOutput:\n{output}");
+                let output = format!("Wall time: 0.1 seconds\nProcess exited with code {exit_code}\nOutput:\n{output}");
                 self.call("exec_command", json!({"cmd": command}), &output)
             }
             (false, 0) => self.call("Bash", json!({"command": command}), output),

@@ -61,6 +61,11 @@ pub trait Adapter: Sync {
     /// How the tool is launched, and how it is set up to use this program.
     fn client(&self) -> &'static Client;
 
+    /// How the tool lets an MCP server tell which session is calling, if it does.
+    fn caller_mark(&self) -> Option<CallerMark> {
+        None
+    }
+
     /// The folders that may hold logs. All platforms' layouts are listed, since a home may be another system's.
     fn roots(&self, home: &Home) -> Vec<Root>;
 
@@ -89,6 +94,16 @@ pub trait Adapter: Sync {
     /// Parses one generation of a log that is neither a transcript nor an attachment. Like a `LineParser`, it
     /// looks at nothing but its input, so that the archive can be rebuilt with no log on disk.
     fn parse(&self, document: &Document, out: &mut Parsed);
+}
+
+#[derive(Clone, Copy)]
+pub enum CallerMark {
+    /// This key of a call's `_meta` holds the session's native id.
+    SessionInMeta(&'static str),
+    /// This key of a call's `_meta` holds the id that the call has in the session's log.
+    CallInMeta(&'static str),
+    /// The server is started with the session's native id in this variable.
+    SessionInVariable(&'static str),
 }
 
 pub trait LineParser {

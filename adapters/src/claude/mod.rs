@@ -11,7 +11,7 @@ use schema::{Entry, Kind, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
-use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const HISTORY: &str = "history.jsonl";
 const CUSTOM_TITLE: &str = "custom-title.json";
@@ -25,6 +25,11 @@ impl Adapter for ClaudeCode {
 
     fn name(&self) -> &'static str {
         "Claude Code"
+    }
+
+    // `CLAUDE_CODE_SESSION_ID` is wrong under `--continue`, and stale after `/clear`.
+    fn caller_mark(&self) -> Option<CallerMark> {
+        Some(CallerMark::CallInMeta("claudecode/toolUseId"))
     }
 
     fn client(&self) -> &'static Client {

@@ -12,7 +12,7 @@ use schema::{Entry, Kind, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
-use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const HISTORY: &str = "history.jsonl";
 const TITLES: &str = "session_index.jsonl";
@@ -26,6 +26,10 @@ impl Adapter for Codex {
 
     fn name(&self) -> &'static str {
         "Codex"
+    }
+
+    fn caller_mark(&self) -> Option<CallerMark> {
+        Some(CallerMark::SessionInMeta("threadId"))
     }
 
     fn client(&self) -> &'static Client {

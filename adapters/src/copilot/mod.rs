@@ -12,7 +12,7 @@ use std::path::Path;
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
 
 const SESSIONS: &str = "session-state";
 const EARLY_SESSIONS: &str = "history-session-state";
@@ -31,6 +31,10 @@ impl Adapter for Copilot {
 
     fn name(&self) -> &'static str {
         "Copilot CLI"
+    }
+
+    fn caller_mark(&self) -> Option<CallerMark> {
+        Some(CallerMark::SessionInVariable("COPILOT_AGENT_SESSION_ID"))
     }
 
     fn client(&self) -> &'static Client {

@@ -1,0 +1,74 @@
+//! Gets deleted rows out of the files. SQLite leaves them in the index's segments, in free pages, in the unused parts
+//! of pages and in the write-ahead log. `secure_delete` would miss the copies that earlier updates left behind, so the
+//! database is written anew.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rusqlite::Connection;
+
+use crate::archive::place::{PROSE_INDEX, TOOL_INDEX};
+use crate::archive::{Archive, database};
+
+/// The values of a database's setting: what has yet to be scrubbed.
+const PAGES: &str = "pages";
+const LOG: &str = "log";
+
+/// How long to wait for readers that still see the old pages.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Database {
+    Archive,
+    Recorded,
+}
+
+impl Database {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Archive => database::ARCHIVE,
+            Self::Recorded => database::RECORDED,
+        }
+    }
+
+    fn setting(self) -> String {
+        format!("scrub {}", self.file())
+    }
+}
+
+/// Notes that rows are being deleted, before or together with that.
+pub fn schedule(archive: &Archive, which: Database) -> Result<()> {
+    archive.set_setting(&which.setting(), PAGES)
+}
+
+pub fn run(archive: &Archive) -> Result<()> {
+    for which in [Database::Recorded, Database::Archive] {
+        let Some(left) = archive.setting(&which.setting())? else { continue };
+        let db = database::connect(&archive.settings.data.join(which.file()))?;
+        let unfinished =
+            || format!("forgotten sessions are gone, but {} holds traces until a later sync", which.file());
+        if left == PAGES {
+            rewrite(&db, which).with_context(unfinished)?;
+            archive.set_setting(&which.setting(), LOG)?;
+        }
+        empty_log(&db).with_context(unfinished)?;
+        archive.db.execute("DELETE FROM settings WHERE key = ?", [which.setting()])?;
+    }
+    Ok(())
+}
+
+fn rewrite(db: &Connection, which: Database) -> Result<()> {
+    if which == Database::Archive {
+        for index in [PROSE_INDEX, TOOL_INDEX] {
+            db.execute(&format!("INSERT INTO {index} ({index}) VALUES ('optimize')"), [])?;
+        }
+    }
+    Ok(db.execute_batch("VACUUM")?)
+}
+
+fn empty_log(db: &Connection) -> Result<()> {
+    db.busy_timeout(PATIENCE)?;
+    let blocked: bool = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    ensure!(!blocked, "another program is still reading it; close that, then run `session-memory sync`");
+    Ok(())
+}

@@ -1,5 +1,6 @@
 //! Masks secrets. It runs on every text before that is cut, indexed or derived from.
 
+mod judge;
 mod rules;
 
 use std::borrow::Cow;
@@ -13,6 +14,10 @@ use rules::RULES;
 use crate::config::Pattern;
 
 const MASK: &str = "[masked]";
+
+/// A rule that fails at the start of a longer run without a break is not tried again within it. Text made of
+/// triggers would otherwise take quadratic time.
+const LONG_RUN: usize = 256;
 
 /// One pass finds the rules' triggers, and a rule's pattern runs only where its trigger is.
 struct Scanner {
@@ -33,35 +38,45 @@ static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
 impl Scanner {
     fn secrets(&self, text: &str) -> Vec<Range<usize>> {
         let mut secrets: Vec<Range<usize>> = Vec::new();
+        let mut resumes_at = [0; RULES.len()];
         for trigger in self.triggers.find_iter(text) {
             let (start, n) = (trigger.start(), self.rule_of_trigger[trigger.pattern()]);
-            let rule = &RULES[n];
-            let within_word =
-                start > 0 && text.as_bytes()[start - 1].is_ascii_alphanumeric() && !ends_in_escape(&text[..start]);
-            if (rule.starts_word && within_word) || secrets.last().is_some_and(|last| start < last.end) {
+            let is_covered = start < resumes_at[n] || secrets.last().is_some_and(|last| start < last.end);
+            if is_covered || (RULES[n].starts_word && ends_within_word(&text.as_bytes()[..start])) {
                 continue;
             }
-            let pattern = self.patterns[n].get_or_init(|| {
-                RegexBuilder::new(&format!("^(?:{})", rule.pattern)).unicode(false).build().expect("rules are tested")
-            });
-            let rest = &text.as_bytes()[start..];
-            let Some(found) = pattern.is_match(rest).then(|| pattern.captures(rest)).flatten() else { continue };
-            let Some(secret) = found.get(1).or(found.get(0)) else { continue };
-            let secret = start + secret.start()..text.ceil_char_boundary(start + secret.end());
-            if text
-                .get(secret.clone())
-                .is_some_and(|value| value != MASK && (rule.confirm)(&text[start..secret.start], value))
-            {
+            if let Some(secret) = self.secret_at(text, start, n) {
                 secrets.push(secret);
+                continue;
+            }
+            let parts_values = |byte: &u8| byte.is_ascii_whitespace() || b"\"'`\\,;&".contains(byte);
+            let run = text.as_bytes()[start..].iter().take_while(|byte| !parts_values(byte)).count();
+            if run > LONG_RUN {
+                resumes_at[n] = start + run;
             }
         }
         secrets
     }
+
+    fn secret_at(&self, text: &str, start: usize, n: usize) -> Option<Range<usize>> {
+        let pattern = self.patterns[n].get_or_init(|| {
+            RegexBuilder::new(&format!("^(?:{})", RULES[n].pattern)).unicode(false).build().expect("rules are tested")
+        });
+        let rest = &text.as_bytes()[start..];
+        let found = pattern.is_match(rest).then(|| pattern.captures(rest))??;
+        let secret = found.iter().flatten().last()?;
+        let secret = text.floor_char_boundary(start + secret.start())..text.ceil_char_boundary(start + secret.end());
+        let value = &text[secret.clone()];
+        (value != MASK && (RULES[n].confirm)(&text[start..secret.start], value)).then_some(secret)
+    }
 }
 
-/// In JSON that a tool printed, `\n` parts words although it ends in a letter.
-fn ends_in_escape(text: &str) -> bool {
-    text.ends_with("\\n") || text.ends_with("\\t")
+/// An escape parts words although it ends in a letter or a digit: `\n` in printed JSON, `%3D` in a URL, a colour.
+fn ends_within_word(text: &[u8]) -> bool {
+    match text {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', b'0'..=b'7', _] | [.., b'0'..=b'9' | b'[', b'm'] => false,
+        _ => text.last().is_some_and(u8::is_ascii_alphanumeric),
+    }
 }
 
 #[derive(Clone, Default)]
@@ -77,6 +92,8 @@ impl Masker {
     pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let mut secrets = SCANNER.secrets(text);
         secrets.extend(self.extra.iter().flat_map(|pattern| pattern.0.find_iter(text).map(|found| found.range())));
+        // A person's pattern may match nothing at all, and that everywhere.
+        secrets.retain(|secret| !secret.is_empty());
         if secrets.is_empty() {
             return Cow::Borrowed(text);
         }
@@ -135,6 +152,14 @@ mod tests {
     }
 
     #[test]
+    fn an_escape_before_a_token_does_not_hide_it() {
+        for before in [r"a\n", "t%3D", "\x1b[32m", "密钥"] {
+            let (text, _) = expand(&format!("{before}ghp_§36"));
+            assert_eq!(Masker::default().mask(&text), format!("{before}{MASK}"));
+        }
+    }
+
+    #[test]
     fn look_alikes_are_spared() {
         for text in RULES.iter().flat_map(|rule| rule.spares) {
             assert_eq!(Masker::default().mask(text), *text);
@@ -143,7 +168,7 @@ mod tests {
 
     #[test]
     fn a_persons_own_patterns_count_too() {
-        let masker = Masker::new(&[Pattern::try_from("ACME-[0-9]+".to_owned()).unwrap()]);
+        let masker = Masker::new(&[Pattern::try_from("(ACME-[0-9]+)?".to_owned()).unwrap()]);
         assert_eq!(masker.mask("use ACME-1234 here"), "use [masked] here");
     }
 }

@@ -1,11 +1,13 @@
 //! What counts as a secret. Raise `derive::VERSION` with any change, so that it reaches old sessions.
 
+use super::judge::{is_named_secret, is_placeholder, looks_random};
+
 pub struct Rule {
     /// Text, in any letter case, at which the pattern is tried.
     pub triggers: &'static [&'static str],
     /// Whether the trigger counts only at the start of a word.
     pub starts_word: bool,
-    /// Matched from the trigger on. Its first group is the secret; without one, the whole match is.
+    /// Matched from the trigger on. The group that matched is the secret; without one, the whole match is.
     pub pattern: &'static str,
     /// Given the text from the trigger up to the secret, and the secret.
     pub confirm: fn(&str, &str) -> bool,
@@ -30,7 +32,12 @@ pub const RULES: &[Rule] = &[
         ..token(&["sk-"], r"sk-[\w-]{20,}", &["sk-ant-api03-§60", "sk-proj-§48"])
     },
     token(&["sk_live_", "sk_test_", "rk_live_", "whsec_"], r"(?:.k_...._|whsec_)[A-Za-z0-9]{16,}", &["sk_live_§24"]),
-    Rule { confirm: |_, _| true, spares: &["ASIAN markets"], ..token(&["AKIA", "ASIA"], r"A[KS]IA[A-Z0-9]{16}\b", &["AKIA§16"]) },
+    Rule {
+        confirm: |_, _| true,
+        spares: &["ASIAN markets"],
+        // The secret key has no mark of its own, but often follows its id.
+        ..token(&["AKIA", "ASIA"], r"A[KS]IA[A-Z0-9]{16}\b(?:[\s,:]{1,4}[A-Za-z0-9+/]{40})?", &["AKIA§16", "AKIABBBBBBBBBBBBBBBB,§40"])
+    },
     token(&["AIza"], r"AIza[\w-]{35}", &["AIza§35"]),
     token(&["ya29.", "GOCSPX-"], r"(?:ya29\.|GOCSPX-)[\w-]{20,}", &["ya29.§60", "GOCSPX-§28"]),
     token(&["xox", "xapp-"], r"(?:xox[abeprs]|xapp)-[\w-]{10,}", &["xoxb-§40"]),
@@ -41,8 +48,13 @@ pub const RULES: &[Rule] = &[
     token(&["hf_"], r"hf_[A-Za-z0-9]{30,}", &["hf_§34"]),
     token(&["SG."], r"SG\.[\w-]{20,}\.[\w-]{20,}", &["SG.aaaaaaaaaaaaaaaaaaaaaa.§43"]),
     token(&["dop_v1_", "doo_v1_"], r"do._v1_[A-Fa-f0-9]{64}", &["dop_v1_§64"]),
-    token(&["shpat_", "shpss_", "lin_api_", "gsk_", "xai-", "pplx-", "r8_", "sbp_", "ntn_", "dckr_pat_", "hvs.", "ATATT"],
-        r"(?:[a-z8_]+?[_.-]|ATATT)[\w=-]{26,}", &["shpat_§32", "lin_api_§40", "gsk_§52", "dckr_pat_§27", "hvs.§90"]),
+    token(&["shpat_", "shpss_", "lin_api_", "gsk_", "xai-", "pplx-", "r8_", "sbp_", "ntn_", "dckr_pat_", "hvs.", "ATATT",
+        "glsa_", "glc_", "sntrys_", "sntryu_", "nfp_", "pul-", "tskey-", "figd_", "rubygems_", "pscale_", "sb_secret_", "tvly-", "nvapi-",
+        "pcsk_", "lsv2_", "sq0atp-", "sq0csp-", "PMAK-", "NRAK-", "xkeysib-"],
+        r"(?:[a-z0-9_]+?[_.-]|ATATT|[A-Z]{4}-)[\w=-]{22,}", &["shpat_§32", "lin_api_§40", "gsk_§52", "dckr_pat_§27", "hvs.§90"]),
+    token(&["dapi"], r"dapi[A-Fa-f0-9]{32}", &["dapi§32"]),
+    token(&["dp.pt.", "dp.st."], r"dp\..t\.[\w.-]{40,}", &["dp.pt.§43"]),
+    Rule { starts_word: false, ..token(&[":AA"], r":(AA[\w-]{33})(?:[^\w-]|$)", &["bot123456789:AA§33"]) },
     token(&["AGE-SECRET-KEY-"], r"AGE-SECRET-KEY-1[A-Z0-9]{58}", &["AGE-SECRET-KEY-1§58"]),
     token(&["eyJ"], r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{10,}", &["eyJhbGciOiJub25lIn0.eyJzdWIiOiJ4In0.§43"]),
     Rule {
@@ -57,61 +69,63 @@ pub const RULES: &[Rule] = &[
     Rule {
         triggers: &["://"],
         starts_word: false,
-        pattern: r#"://[^\s:/@"']{0,128}:([^\s/"']{3,256})@[\w\[]"#,
-        confirm: |_, value| !is_placeholder(value),
-        masks: &["postgres://app:§14@db.example.com/shop", "redis://:§20@cache:6379"],
+        pattern: r#"://(?:[^\s:/@"']{0,128}:([^\s/"']{3,256})|([\w-]{20,256}):?)@[\w\[]"#,
+        confirm: |lead, value| if lead == "://" { looks_random(value) } else { !is_placeholder(value) },
+        masks: &["postgres://app:§14@db.example.com/shop", "redis://:§20@cache:6379", "https://§32@git.example.com/a.git"],
         spares: &["https://example.com:8080/a@b", "postgres://app:${PASSWORD}@db/shop", "ssh://git@example.com:22/x"],
+    },
+    Rule {
+        triggers: &["?key=", "&key=", "sig=", "signature="],
+        starts_word: false,
+        pattern: r"[?&]?[A-Za-z]+=([\w%+/-]{30,}=*)",
+        confirm: |_, value| looks_random(value),
+        masks: &["https://example.com/f?sv=2&sig=§44", "&X-Amz-Signature=§64", "/maps?key=§32&q=1"],
+        spares: &["?key=the-name-of-a-rather-long-setting"],
     },
     Rule {
         triggers: &["bearer ", "basic "],
         starts_word: true,
-        pattern: r"(?i:bearer|basic) +([\w.~+/-]{16,}=*)",
+        pattern: r"(?i:bearer|basic) +([\w.~+/|-]{16,}=*)",
         confirm: |_, value| looks_random(value),
         masks: &["Authorization: Bearer §40", "authorization: basic §24=="],
         spares: &["Authorization: Bearer $TOKEN", "basic internationalization"],
     },
     Rule {
-        triggers: &["password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", "credential", "apikey", "accesskey",
-            "accountkey", "privatekey", "_key", "-key", "_auth", "authorization"],
+        triggers: &["cookie:"],
+        starts_word: true,
+        pattern: r#"(?i:cookie): *((?:[\w.-]+=[^\s"'\\;]*; *){0,20}[\w.-]+=[\w%+/=.:-]{20,})"#,
+        confirm: |_, value| value.rsplit(' ').next().is_some_and(|last| looks_random(last.split_once('=').unwrap_or_default().1)),
+        masks: &["Cookie: theme=dark; sid=§32", "Set-Cookie: session=§40; HttpOnly"],
+        spares: &["Cookie: theme=dark"],
+    },
+    Rule {
+        triggers: &["-u ", "--user ", "mysql"],
+        starts_word: true,
+        pattern: r#"(?:(?:-u|--user) +["']?[\w.@-]+:|mysql\w* [^\n]{0,120}?[ ]-p["']?)([^\s"'\\]{8,128})"#,
+        confirm: |_, value| !is_placeholder(value) && looks_random(value),
+        masks: &["curl -u dev:§16 example.com", "mysql -h db -p§12 shop"],
+        spares: &["docker run -u 1000:1000", "git push -u origin:feature/login", "mysql -h db -p shop"],
+    },
+    Rule {
+        triggers: &["password", "passwd", "passphrase", "_pass", "pwd", "secret", "token", "credential", "apikey", "api key",
+            "accesskey", "access key", "accountkey", "privatekey", "_key", "-key", "_auth", "auth\"", "authorization"],
         starts_word: false,
-        pattern: r#"[\w-]{4,40}(?:\\?["'])?[ \t]*(?::=|=>|[:=])[ \t]*(?:(?i:token) )?(?:\\?["'`])?([^\s"'`\\,;&]{6,512})"#,
-        confirm: is_assigned_secret,
-        masks: &["DB_PASSWORD=§12", r#"{"api_key": "§32"}"#, "client_secret: §24", "?access_token=§30&x=1", "X-Api-Key: §32"],
+        pattern: concat!(
+            // In an environment, a password runs to the end of the word, whatever signs it has.
+            r#"(?:_?PASSWORD|_?PASSWD|_PASS)=([^\s"'`\\]{6,128})|"#,
+            // The rest of a name, then a sign, a manifest's next line, or the way a sentence or a command line goes on.
+            r#"(?i:api |access )?[\w-]{3,40}(?:\\?["']\]?)?"#,
+            r#"(?:[ \t]*(?:: *&?(?i:str|string) *=|:=|=>|[:=>])[ \t]*|,?\s[\s+-]{0,40}"?value"?: *| (?:is:? )?)(?i:token )?"#,
+            r#"(?:\\?["'`]([^\s"'`\\]{6,})|([^\s"'`\\,;&<]{6,}))"#,
+        ),
+        confirm: is_named_secret,
+        masks: &["DB_PASSWORD=§12", r#"{"api_key": "§32"}"#, "client_secret: §24", "?access_token=§30&x=1", "X-Api-Key: §32",
+            "DB_PASSWORD=a;b&§8", r#"{\"password\": \"a,§8\"}"#, "Uid=sa;Pwd=§12;", "<password>§12</password>",
+            "the password is §12", "my API key is `§32`", "--token §32", "env['API_KEY'] = '§32'", "api_key: str = '§32'",
+            "name: DB_PASSWORD\n  value: §12", r#"{"auth": "§32"}"#, "AWS_SESSION_TOKEN=§900"],
         spares: &["password: string", "token = get_token()", "max_tokens: 200000", "API_KEY=$OTHER_KEY", "cache_key = self.name",
-            "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}", "token_type = \"refresh_token\"", "sort_key: created_at"],
+            "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}", "token_type = \"refresh_token\"", "sort_key: created_at",
+            "PWD=/home/dev/app2", "the password is `required`", "password manager", "12 tokens omitted…7B4C2F3DA5E67B4C2F3DA5E6", "\"password\": \"Password\"",
+            "token = base64Url.encode2"],
     },
 ];
-
-/// Whether digits and letters, or capitals and small letters, alternate more than they do in names.
-fn looks_random(value: &str) -> bool {
-    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
-    let pairs = value.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
-    let changes = pairs.filter(|pair| class(&pair[0]) != class(&pair[1])).count();
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    changes >= 3 && changes * if has_digit { 6 } else { 3 } > value.len()
-}
-
-fn is_placeholder(value: &str) -> bool {
-    let lower = value.to_ascii_lowercase();
-    value.starts_with(['$', '<', '{', '%', '[', '*', '.', '=', '('])
-        || ["redacted", "xxxx", "your", "example"].iter().any(|word| lower.contains(word))
-}
-
-/// `lead` is the end of a name, the sign after it and any opening quote.
-fn is_assigned_secret(lead: &str, value: &str) -> bool {
-    let name = lead.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').next().unwrap_or_default();
-    let lower = name.to_ascii_lowercase();
-    let names_a_password = ["password", "passwd", "passphrase", "_pass", "_pwd"].iter().any(|end| lower.ends_with(end));
-    let quoted = lead.ends_with(['"', '\'', '`']);
-    let in_environment = lead.len() == name.len() + 1 && lead.ends_with('=') && name == name.to_ascii_uppercase();
-    let is_code = !quoted && !in_environment && value.contains(['(', '[', '<']);
-    let describes = ["_id", "id", "_url", "_file", "_path", "_name", "_type", "_at", "_hash"]
-        .iter()
-        .any(|end| lower.ends_with(end));
-    if is_placeholder(value) || is_code || describes || value.contains("://") {
-        return false;
-    }
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    (names_a_password && (quoted || in_environment || has_digit))
-        || (value.len() >= 12 && looks_random(value) && (has_digit || quoted || in_environment))
-}

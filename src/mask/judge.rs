@@ -1,0 +1,66 @@
+//! Tells secrets from the names, code and placeholders that stand in the same places.
+
+/// Ends of names whose value is a password, however weak it looks.
+const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "_pass", "pwd"];
+
+/// Ends of names that say something about a secret, and do not hold it.
+const DESCRIPTIONS: &[&str] = &["id", "_url", "_file", "_path", "_name", "_type", "_at", "_hash"];
+
+/// The shortest value that is a secret by its looks: after a sign, and after no more than a space.
+const SHORTEST_ASSIGNED: usize = 12;
+const SHORTEST_MENTIONED: usize = 20;
+
+/// Whether digits and letters, or capitals and small letters, alternate more than they do in names.
+pub fn looks_random(value: &str) -> bool {
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let pairs = value.as_bytes().windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric));
+    let changes = pairs.filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+    changes >= 3 && changes * if has_digit(value) { 6 } else { 3 } > value.len()
+}
+
+fn has_digit(value: &str) -> bool {
+    value.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let is_variable = value.strip_prefix(['$', '%', '+']).is_some_and(|name| !looks_random(name));
+    is_variable
+        || value.starts_with(['<', '{', '[', '=', '('])
+        || ["${", "$(", "**", ".."].iter().any(|start| value.starts_with(start))
+        || ["redacted", "xxxx", "your", "example"].iter().any(|word| lower.contains(word))
+}
+
+/// `lead` is the end of a name and all that lies between it and the value.
+pub fn is_named_secret(lead: &str, value: &str) -> bool {
+    let name = lead.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').next().unwrap_or_default();
+    let ends_in = |ends: &[&str]| ends.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+    let quoted = lead.ends_with(['"', '\'', '`']);
+    let in_environment = lead.len() == name.len() + 1 && lead.ends_with('=') && name == name.to_ascii_uppercase();
+    let is_code = !quoted && !in_environment && (value.contains(['(', '[']) || is_field_access(value));
+    if is_placeholder(value) || is_code || ends_in(DESCRIPTIONS) || is_location(value) {
+        return false;
+    }
+    let is_password = ends_in(PASSWORDS) && !value.eq_ignore_ascii_case(name);
+    if !lead.contains([':', '=', '>']) {
+        let is_long_enough = is_password || value.len() >= SHORTEST_MENTIONED;
+        return is_long_enough && value.is_ascii() && has_digit(value) && looks_random(value);
+    }
+    let is_literal = quoted || in_environment || has_digit(value);
+    is_literal && (is_password || (value.len() >= SHORTEST_ASSIGNED && looks_random(value)))
+}
+
+/// Such as `config.oauth2Token`.
+fn is_field_access(value: &str) -> bool {
+    let is_name = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphabetic())
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && part.bytes().filter(u8::is_ascii_digit).count() <= 2
+    };
+    value.contains('.') && value.split('.').all(is_name)
+}
+
+/// A URL or a path. Base64 can start with a slash too.
+fn is_location(value: &str) -> bool {
+    value.contains("://") || (["/", "~/", "./"].iter().any(|start| value.starts_with(start)) && !looks_random(value))
+}

@@ -66,6 +66,16 @@ pub trait Adapter: Sync {
         None
     }
 
+    /// Whether the tool's command line can reopen a session that has this log. An editor's chats open only there.
+    fn reopens(&self, _log: &Log) -> bool {
+        true
+    }
+
+    /// What the tool itself wrote down about its sessions, newest first.
+    fn summaries(&self, _home: &Home) -> Vec<Summary> {
+        Vec::new()
+    }
+
     /// The folders that may hold logs. All platforms' layouts are listed, since a home may be another system's.
     fn roots(&self, home: &Home) -> Vec<Root>;
 
@@ -104,6 +114,15 @@ pub enum CallerMark {
     CallInMeta(&'static str),
     /// The server is started with the session's native id in this variable.
     SessionInVariable(&'static str),
+}
+
+/// A tool's own summary of a session.
+pub struct Summary {
+    pub file: std::path::PathBuf,
+    /// The folder in which the session ran.
+    pub cwd: String,
+    pub at: schema::Time,
+    pub markdown: String,
 }
 
 pub trait LineParser {

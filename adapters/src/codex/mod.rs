@@ -1,6 +1,7 @@
 //! Codex: one "rollout" file a thread, and one more after each rewind.
 
 mod client;
+mod memories;
 mod prompts;
 mod rollout;
 mod script;
@@ -12,7 +13,9 @@ use schema::{Entry, Kind, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
-use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{
+    Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store, Summary,
+};
 
 const HISTORY: &str = "history.jsonl";
 const TITLES: &str = "session_index.jsonl";
@@ -34,6 +37,10 @@ impl Adapter for Codex {
 
     fn client(&self) -> &'static Client {
         &client::CLIENT
+    }
+
+    fn summaries(&self, home: &Home) -> Vec<Summary> {
+        memories::summaries(home)
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {

@@ -38,6 +38,10 @@ impl Adapter for Cursor {
         &client::CLIENT
     }
 
+    fn reopens(&self, log: &Log) -> bool {
+        log.name == CLI_DATABASE
+    }
+
     fn roots(&self, home: &Home) -> Vec<Root> {
         let mut roots = home.application("Cursor/User/globalStorage");
         roots.extend(home.application("Cursor/User/workspaceStorage"));

@@ -38,6 +38,10 @@ impl Adapter for Windsurf {
         &client::CLIENT
     }
 
+    fn reopens(&self, log: &Log) -> bool {
+        log.name == DATABASE
+    }
+
     fn roots(&self, home: &Home) -> Vec<Root> {
         // macOS has the same folders as Linux.
         let mut roots = home.movable("XDG_DATA_HOME", ".local/share", "devin/cli");

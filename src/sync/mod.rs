@@ -92,7 +92,7 @@ pub fn catch_up(archive: &Archive, patience: Duration, options: &Options) -> Res
     }
 }
 
-pub fn sync(archive: &Archive, _lock: &Lock, options: &Options) -> Result<Report> {
+pub fn sync(archive: &Archive, lock: &Lock, options: &Options) -> Result<Report> {
     let derives = adopt_rules(archive)?;
     let homes = options.homes.clone().unwrap_or_else(|| archive.settings.homes());
     let scan = scan::scan(archive, &homes, options.retry_now)?;
@@ -120,6 +120,14 @@ pub fn sync(archive: &Archive, _lock: &Lock, options: &Options) -> Result<Report
         report
             .warnings
             .push(Warning { path: archive.settings.data.display().to_string(), message: message.to_owned() });
+    }
+    // Like an upgrade, this can take longer than a reader with a deadline has.
+    if options.upgrade
+        && !report.behind
+        && let Err(error) = crate::forget::finish(archive, lock)
+    {
+        let path = archive.settings.data.display().to_string();
+        report.warnings.push(Warning { path, message: format!("{error:#}") });
     }
     if !report.behind {
         crate::archive::database::private_file(&archive.settings.data.join(LAST_RUN))?

@@ -85,7 +85,9 @@ impl Origin<'_> {
         let Unit { tool, key, .. } = self.unit;
         let header = match (name, self.header.clone()) {
             ("", own) => own,
-            (_, Header { cwd, branch, remote, .. }) => Header {
+            (_, Header { cwd, branch, remote, parent, marks, .. }) => Header {
+                // A fork copies the subagents too, so those of one name are kin where their sessions are.
+                marks: [key].into_iter().chain(&parent).chain(&marks).map(|mark| format!("{mark}/{name}")).collect(),
                 native_id: Some(name.to_owned()),
                 relation: Some(Relation::Subagent),
                 parent: Some(key.clone()),

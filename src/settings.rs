@@ -17,10 +17,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn from_environment() -> Result<Self> {
+        Self::unconfigured()?.reloaded()
+    }
+
+    /// The places alone, for commands that must work while `config.toml` is broken.
+    pub fn unconfigured() -> Result<Self> {
         let home = std::env::home_dir().context("cannot tell the home directory; set HOME")?;
         let chosen = std::env::var_os("SESSION_MEMORY_HOME").filter(|data| !data.is_empty());
         let data = std::path::absolute(chosen.map_or_else(|| home.join(".session-memory"), PathBuf::from))?;
-        Self::load(data, Home::with_environment(home))
+        Ok(Self { data, home: Home::with_environment(home), config: Config::default() })
     }
 
     pub fn load(data: PathBuf, home: Home) -> Result<Self> {

@@ -1,0 +1,102 @@
+//! What `status` says of the target, from what the last push and pull saw. It uses no network.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use rusqlite::OptionalExtension;
+use schema::Time;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Report, Target, identity, ledger, survey, tombstones};
+use crate::archive::Archive;
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Push,
+    Pull,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct State {
+    pub target: String,
+    /// Whether it is the one in `config.toml`, which the scheduled sync uses.
+    pub configured: bool,
+    /// When each last worked.
+    pub pushed_at: Option<Time>,
+    pub pulled_at: Option<Time>,
+    /// Why the last attempt did not.
+    pub push_problem: Option<String>,
+    pub pull_problem: Option<String>,
+    pub machines: Vec<Machine>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Machine {
+    pub name: String,
+    pub id: String,
+    pub is_this: bool,
+    /// When it last pushed something new.
+    pub changed_at: Time,
+    /// The ids of forgotten sessions and recorded events that its prefix still holds.
+    pub still_holds: BTreeSet<String>,
+}
+
+/// Of the configured target, else of the one last used. `None` if there is neither.
+pub fn state(archive: &Archive) -> Result<Option<State>> {
+    let configured = match Target::configured(&archive.settings) {
+        Ok(target) => target.map(|target| target.to_string()),
+        Err(error) => {
+            let (target, push_problem) = ("not usable".to_owned(), Some(format!("{error:#}")));
+            return Ok(Some(State { target, configured: true, push_problem, ..State::default() }));
+        }
+    };
+    let db = &archive.db;
+    let sql = "SELECT address FROM targets WHERE address IN (SELECT target FROM indexes) ORDER BY tried_at DESC";
+    let last_used = db.query_row(sql, [], |row| row.get(0)).optional()?;
+    let Some(target) = configured.clone().or(last_used) else { return Ok(None) };
+    let sql = "SELECT pushed_at, pulled_at, push_problem, pull_problem FROM targets WHERE address = ?";
+    let (pushed_at, pulled_at, push_problem, pull_problem) =
+        db.query_row(sql, [&target], |row| row.try_into()).optional()?.unwrap_or_default();
+    let (configured, machines) = (configured.is_some(), machines(archive, &target)?);
+    Ok(Some(State { target, configured, pushed_at, pulled_at, push_problem, pull_problem, machines }))
+}
+
+fn machines(archive: &Archive, target: &str) -> Result<Vec<Machine>> {
+    let own = identity::current(archive)?;
+    let forgotten: HashMap<_, _> =
+        tombstones::all(archive)?.iter().map(|stone| (tombstones::hash(stone), tombstones::id(stone))).collect();
+    let mut held = archive.db.prepare(
+        "SELECT unit, item FROM contents JOIN objects ON objects.id = object WHERE target = ? AND origin = ?",
+    )?;
+    let mut machines = Vec::new();
+    for (id, (_, index)) in survey::known_indexes(&archive.db, target)? {
+        let mut still_holds = BTreeSet::new();
+        for row in held.query_map([target, &id], |row| <(Option<i64>, i64)>::try_from(row))? {
+            let (unit, item) = row?;
+            still_holds.extend(unit.and_then(|unit| forgotten.get(&unit)).or(forgotten.get(&item)).cloned());
+        }
+        let is_this = own.as_ref() == Some(&id);
+        machines.push(Machine { name: index.machine, id, is_this, changed_at: index.written_at, still_holds });
+    }
+    machines.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(machines)
+}
+
+/// Records how a run went, and passes its outcome on.
+pub fn note(archive: &Archive, target: &Target, direction: Direction, outcome: Result<Report>) -> Result<Report> {
+    let problem = match &outcome {
+        Ok(report) => report.problems.first().cloned(),
+        Err(error) => Some(format!("{error:#}")),
+    };
+    let (time, why) = match direction {
+        Direction::Push => ("pushed_at", "push_problem"),
+        Direction::Pull => ("pulled_at", "pull_problem"),
+    };
+    let sql = format!(
+        "INSERT INTO targets (address, tried_at, {time}, {why}) VALUES (?1, ?2, iif(?3 IS NULL, ?2, NULL), ?3)
+         ON CONFLICT DO UPDATE SET tried_at = ?2, {time} = iif(?3 IS NULL, ?2, {time}), {why} = ?3"
+    );
+    let noted = ledger::write(archive, |db| Ok(db.execute(&sql, (target.to_string(), Time::now(), problem))?));
+    outcome.and_then(|report| noted.map(|_| report))
+}

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub use launch::{Launch, Moment, Shell};
 use serde_json::{Value, json};
-pub use setup::{Content, Entry, Purpose, Setup, Step, Syntax};
+pub use setup::{Content, Entry, Purpose, Setup, Step};
 
 use crate::Home;
 

@@ -1,8 +1,21 @@
-use anyhow::{Result, bail};
+use std::io::Write;
 
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+/// Print the completion script for a shell
+///
+/// For example, put `source <(session-memory completions bash)` in ~/.bashrc.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
 
-pub fn run(_: &Args) -> Result<()> {
-    bail!("`completions` is not available in this build")
+pub fn run(args: &Args) -> Result<()> {
+    // The generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut super::Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

@@ -1,8 +1,43 @@
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
+use anyhow::{Context, Result, ensure};
+
+use super::output::{self, PLAIN, paint};
+use crate::settings::Settings;
+use crate::setup::instructions;
+use crate::text::count;
+
+/// Tell the agents in this repository when to load, record and checkpoint
+///
+/// Adds a short marked block to AGENTS.md, and to CLAUDE.md or another file where a client needs that. No history goes
+/// into the repository.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A folder of the repository, in place of the working directory
+    #[arg(long, value_name = "DIR", default_value = ".", hide_default_value = true)]
+    project: PathBuf,
+}
 
-pub fn run(_: &Args) -> Result<()> {
-    bail!("`init` is not available in this build")
+pub fn run(args: &Args) -> Result<()> {
+    let settings = Settings::from_environment()?;
+    let folder = Some(std::path::absolute(&args.project)?).filter(|folder| folder.is_dir());
+    let root =
+        instructions::root(&folder.with_context(|| format!("{} is not a folder", args.project.display()))?, &settings);
+    ensure!(
+        root != settings.home.dir,
+        "this is the home directory; run `init` in a project, or name one with --project"
+    );
+    let mut failures = 0;
+    for path in instructions::files_needed(&root, &settings) {
+        match instructions::write(&root, &path) {
+            Ok(true) => output::print([paint(PLAIN, format!("Wrote the instructions to {}.", path.display()))])?,
+            Ok(false) => output::print([paint(PLAIN, format!("{} already has them.", path.display()))])?,
+            Err(error) => {
+                output::warning(&format!("{error:#}"));
+                failures += 1;
+            }
+        }
+    }
+    ensure!(failures == 0, "{} could not be written", count(failures, "file"));
+    Ok(())
 }

@@ -1,8 +1,85 @@
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
+use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, paint};
+use super::sync;
+use crate::archive::Archive;
+use crate::config::ToolId;
+use crate::settings::Settings;
+use crate::setup::install::{self, Edit, Request};
+use crate::sync::Options;
+use crate::text::count;
+
+/// Set up every coding agent to use the memory, schedule a sync, and import
+///
+/// Each client gets the MCP server, a hook that supplies the project's context when a session starts, and a hook that
+/// syncs when a turn ends. Nothing else in their files changes, and `uninstall` undoes it.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Only this client, such as claude-code or codex, even if it was not detected; may be repeated
+    #[arg(long, value_name = "TOOL", value_delimiter = ',')]
+    client: Vec<ToolId>,
+    /// Register the MCP server, but no hook
+    #[arg(long)]
+    no_hooks: bool,
+    /// Set up no periodic sync
+    #[arg(long)]
+    no_schedule: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
 
-pub fn run(_: &Args) -> Result<()> {
-    bail!("`install` is not available in this build")
+pub fn run(args: &Args) -> Result<()> {
+    let settings = Settings::from_environment()?;
+    // Clients are not pointed at an archive that cannot be opened.
+    let archive = (!args.dry_run).then(|| Archive::open(&settings)).transpose()?;
+    let request =
+        Request { clients: &args.client, hooks: !args.no_hooks, schedule: !args.no_schedule, dry_run: args.dry_run };
+    let report = install::install(&settings, &request)?;
+    print_edits(&report.edits, if args.dry_run { "would set up" } else { "set up" })?;
+    if report.edits.iter().all(|edit| matches!(edit.outcome, Ok(false))) {
+        output::print(["Nothing changed.".to_owned()])?;
+    }
+    if let Some(archive) = archive {
+        let synced = sync::with_progress(&archive, Options { retry_now: true, ..Options::default() })?;
+        sync::warn(&synced);
+        output::print([format!("\n{}", sync::summary(&synced))])?;
+    }
+    if !report.steps.is_empty() {
+        let steps = report.steps.iter().map(|step| format!("- {}", paint(PLAIN, step)));
+        output::print([format!("\n{}", paint(BOLD, "Left to you:"))].into_iter().chain(steps))?;
+    }
+    ensure_all_done(&report.edits)?;
+    if !args.dry_run {
+        output::print([
+            "\nNew sessions start with their project's context. `session-memory doctor` checks it all.".into()
+        ])?;
+    }
+    Ok(())
+}
+
+/// `changed` is what to say of an edit that changes something.
+pub fn print_edits(edits: &[Edit], changed: &str) -> Result<()> {
+    let widest = |text: fn(&Edit) -> &str| edits.iter().map(|edit| text(edit).len()).max().unwrap_or_default();
+    let (subjects, whats) = (widest(|edit| edit.subject), widest(|edit| &edit.what));
+    output::print(edits.iter().map(|Edit { subject, what, place, outcome }| {
+        let (style, verb) = match outcome {
+            Ok(true) => (GOOD, changed),
+            Ok(false) => (DIM, "unchanged"),
+            Err(_) => (BAD, "failed"),
+        };
+        let verb = paint(style, format!("{verb:width$}", width = changed.len().max("unchanged".len())));
+        format!("{}  {verb}  {what:whats$}  {}", paint(BOLD, format!("{subject:subjects$}")), paint(DIM, place))
+    }))
+}
+
+pub fn ensure_all_done(edits: &[Edit]) -> Result<()> {
+    let failures: Vec<_> = edits.iter().filter_map(|edit| edit.outcome.as_ref().err()).collect();
+    failures.iter().for_each(|failure| output::warning(&format!("{failure:#}")));
+    ensure!(
+        failures.is_empty(),
+        "{} failed; mend what is named above, and run this again",
+        count(failures.len(), "edit")
+    );
+    Ok(())
 }

@@ -1,8 +1,29 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use super::install::{ensure_all_done, print_edits};
+use super::output::{self, PLAIN, paint};
+use crate::config::ToolId;
+use crate::settings::Settings;
+use crate::setup::install::uninstall;
+
+/// Remove what `install` set up, and keep the memory
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Only this client, leaving the others and the schedule; may be repeated
+    #[arg(long, value_name = "TOOL", value_delimiter = ',')]
+    client: Vec<ToolId>,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
 
-pub fn run(_: &Args) -> Result<()> {
-    bail!("`uninstall` is not available in this build")
+pub fn run(args: &Args) -> Result<()> {
+    let settings = Settings::unconfigured()?;
+    let report = uninstall(&settings, &args.client, args.dry_run)?;
+    print_edits(&report.edits, if args.dry_run { "would remove" } else { "removed" })?;
+    let nothing = report.edits.is_empty().then(|| "Nothing of session-memory is set up.".to_owned());
+    let kept =
+        settings.data.exists().then(|| paint(PLAIN, format!("The memory stays in {}.", settings.data.display())));
+    output::print(nothing.into_iter().chain(kept))?;
+    ensure_all_done(&report.edits)
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
     /// The absolute path of this program.
     pub program: String,
@@ -76,7 +77,11 @@ impl Shell {
             return word.to_owned();
         }
         match self {
-            Self::Posix => format!("'{}'", word.replace('\'', r"'\''")),
+            // Within quotes, fish would take a backslash for an escape.
+            Self::Posix => {
+                let pieces: Vec<_> = word.split('\\').map(|piece| piece.replace('\'', r"'\''")).collect();
+                format!("'{}'", pieces.join(r"'\\'"))
+            }
             Self::PowerShell => {
                 // PowerShell takes typographic quotes for plain ones.
                 let is_quote = |c| matches!(c, '\'' | '\u{2018}'..='\u{201b}');
@@ -97,6 +102,7 @@ mod tests {
     fn each_shell_is_given_its_own_quoting() {
         let words = ["C:/O'Neil’s $x & %y%/sm", "hook"];
         assert_eq!(Shell::Posix.join(&words), r"'C:/O'\''Neil’s $x & %y%/sm' hook");
+        assert_eq!(Shell::Posix.quote(r"a\'b"), r"'a'\\''\''b'");
         assert_eq!(Shell::PowerShell.join(&words), "& 'C:/O''Neil’’s $x & %y%/sm' hook");
         assert_eq!(Shell::Cmd.join(&words), r#""C:/O'Neil’s $x & "^%"y"^%"/sm" hook"#);
     }

@@ -8,12 +8,14 @@ use super::Moment;
 
 #[derive(Debug, Default)]
 pub struct Setup {
+    /// Those of one file stand together.
     pub entries: Vec<Entry>,
     pub steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// Its extension says how it is written: TOML, YAML, or else JSON with comments.
     pub file: PathBuf,
     pub purpose: Purpose,
     pub content: Content,
@@ -45,14 +47,6 @@ pub enum Content {
     Rule,
     /// A whole file that is ours.
     File(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Syntax {
-    /// With comments and trailing commas.
-    Json,
-    Toml,
-    Yaml,
 }
 
 /// Something that is the person's to do or decide.
@@ -87,20 +81,5 @@ impl Entry {
     pub(crate) fn first_version(file: &Path) -> Self {
         let content = Content::Required { key: "version", value: 1.into() };
         Self { file: file.to_owned(), purpose: Purpose::Hook(Moment::SessionStart), content }
-    }
-
-    /// How the file is written, where the content is a value in it.
-    pub fn syntax(&self) -> Syntax {
-        match self.file.extension().and_then(|extension| extension.to_str()) {
-            Some("toml") => Syntax::Toml,
-            Some("yaml") => Syntax::Yaml,
-            _ => Syntax::Json,
-        }
-    }
-}
-
-impl Purpose {
-    pub fn is_hook(self) -> bool {
-        matches!(self, Self::Hook(_))
     }
 }

@@ -1,0 +1,107 @@
+//! Checks each client's entries, and launches the server as each has it registered.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use adapters::Adapter;
+use adapters::client::{Entry, Launch, Purpose};
+use anyhow::Result;
+
+use super::server::Server;
+use super::{Check, INSTALL};
+use crate::settings::Settings;
+use crate::setup::install::{by_file, describe};
+use crate::setup::receipt::{Extent, Receipt};
+use crate::setup::{editor, entries, launch, shown};
+
+/// With `can_serve`, a server must also answer a call.
+pub fn check(settings: &Settings, receipt: &Receipt, can_serve: bool, checks: &mut Vec<Check>) -> Result<()> {
+    let launch = receipt.launch.clone().map_or_else(|| launch::current(settings), Ok)?;
+    if !Path::new(&launch.program).is_file() {
+        checks.push(Check::fault("Program", format!("{} is gone", launch.program), INSTALL));
+    }
+    let mut examiner = Examiner { settings, launch: &launch, can_serve, tried: HashMap::new() };
+    let mut in_use = 0;
+    for adapter in settings.adapters() {
+        let is_present = adapter.client().is_present(&settings.home);
+        match receipt.clients.get(adapter.id()) {
+            _ if !is_present => {}
+            Some(Extent::Nothing) => {
+                let message = format!("left out; `session-memory install --client {}` sets it up", adapter.id());
+                checks.push(Check::note(adapter.name(), message));
+            }
+            extent => {
+                in_use += 1;
+                checks.extend(examiner.client(adapter, extent.copied().unwrap_or(Extent::Everything)));
+            }
+        }
+    }
+    if in_use == 0 {
+        checks.push(Check::fault(
+            "Clients",
+            "none is set up",
+            "Install a supported client, then run `session-memory install`.",
+        ));
+    }
+    Ok(())
+}
+
+struct Examiner<'a> {
+    settings: &'a Settings,
+    launch: &'a Launch,
+    can_serve: bool,
+    /// Most clients have the same command, which is launched once. An error says how it failed.
+    tried: HashMap<Server, Result<(), String>>,
+}
+
+impl Examiner<'_> {
+    fn client(&mut self, adapter: &dyn Adapter, extent: Extent) -> Vec<Check> {
+        let mut setup = (adapter.client().setup)(&self.settings.home, self.launch);
+        setup.entries.retain(|entry| extent.covers(entry.purpose));
+        let mut faults: Vec<_> = by_file(&setup.entries).filter_map(|group| self.fault_in(adapter, group)).collect();
+        if faults.is_empty() {
+            let waiting = setup.steps.iter().filter(|step| extent.covers(step.concerns) && step.done == Some(false));
+            faults
+                .extend(waiting.map(|step| Check::fault(adapter.name(), "its hooks wait for your consent", step.text)));
+        }
+        if faults.is_empty() {
+            let proof = if self.can_serve { "; the server answers" } else { "" };
+            return vec![Check::ok(adapter.name(), describe(&setup.entries) + proof)];
+        }
+        faults
+    }
+
+    /// `group` is the entries of one file.
+    fn fault_in(&mut self, adapter: &dyn Adapter, group: &[Entry]) -> Option<Check> {
+        let path = &group[0].file;
+        let file = shown(path, &self.settings.home);
+        let install = format!("`session-memory install --client {}`", adapter.id());
+        let fault = |message: String, fix: String| Some(Check::fault(adapter.name(), message, fix));
+        let mut wrong = Vec::new();
+        for entry in group {
+            match editor::holds(path, &entry.content) {
+                Ok(holds) => wrong.extend((!holds).then(|| entry.clone())),
+                Err(error) => return fault(format!("{error:#}"), format!("Correct the file, then run {install}.")),
+            }
+        }
+        let server = group.iter().find(|entry| entry.purpose == Purpose::Server);
+        if let Some(registered) = server.and_then(|entry| entries::read(path, &entry.content).ok()?) {
+            if registered["enabled"] == false || registered["disabled"] == true {
+                return fault(format!("the MCP server is turned off in {file}"), "Turn it on there.".to_owned());
+            }
+            if let Some(Err(failure)) = Server::of(&registered).filter(|_| self.can_serve).map(|it| self.attempt(it)) {
+                let fix = format!("Run {install}. If that changes nothing, install the program itself again.");
+                return fault(format!("the MCP server in {file} {failure}"), fix);
+            }
+        }
+        wrong.first()?;
+        fault(format!("missing or out of date in {file}: {}", describe(&wrong)), format!("Run {install}."))
+    }
+
+    fn attempt(&mut self, server: Server) -> Result<(), String> {
+        self.tried
+            .entry(server)
+            .or_insert_with_key(|server| server.call().map_err(|error| format!("{error:#}")))
+            .clone()
+    }
+}

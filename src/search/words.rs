@@ -21,36 +21,77 @@ pub fn is_unspaced(c: char) -> bool {
 
 /// Where each word of `text` is.
 pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let bytes = text.as_bytes();
-    let wide = move |at: usize| text[at..].chars().next().filter(|c| !c.is_ascii());
-    let mut at = 0;
-    std::iter::from_fn(move || {
+    Spans { text, at: 0 }
+}
+
+struct Spans<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+/// All text of an import passes through here, and a table is the quickest way to tell.
+static IS_ALPHANUMERIC: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = (byte as u8).is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
+impl Spans<'_> {
+    fn skip(&mut self, wanted: impl Fn(u8) -> bool) {
+        let rest = &self.text.as_bytes()[self.at..];
+        self.at += rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
+    }
+
+    /// The next character, unless it is ASCII.
+    fn wide(&self) -> Option<char> {
+        self.text.as_bytes().get(self.at).filter(|byte| !byte.is_ascii())?;
+        self.text[self.at..].chars().next()
+    }
+
+    fn skip_word(&mut self) {
         loop {
-            at += bytes[at..].iter().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
-            let start = at;
-            if let Some(c) = wide(at).filter(|&c| is_unspaced(c) || !c.is_alphanumeric()) {
-                at += c.len_utf8();
+            self.skip(|byte| IS_ALPHANUMERIC[usize::from(byte)]);
+            match self.wide().filter(|&c| !is_unspaced(c) && (is_letter(c) || is_combining_mark(c))) {
+                Some(c) => self.at += c.len_utf8(),
+                None => return,
+            }
+        }
+    }
+}
+
+impl Iterator for Spans<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        loop {
+            self.skip(|byte| byte.is_ascii() && !IS_ALPHANUMERIC[usize::from(byte)]);
+            let start = self.at;
+            let rest = self.text.as_bytes().get(start..).filter(|rest| !rest.is_empty())?;
+            if let Some(c) = self.wide().filter(|&c| is_unspaced(c) || !is_letter(c)) {
+                self.at += c.len_utf8();
                 if is_unspaced(c) {
-                    return Some(start..at);
+                    return Some(start..self.at);
                 }
                 continue;
             }
-            loop {
-                at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-                let more = bytes.get(at).filter(|byte| !byte.is_ascii()).and_then(|_| wide(at));
-                match more.filter(|&c| !is_unspaced(c) && (c.is_alphanumeric() || is_combining_mark(c))) {
-                    Some(c) => at += c.len_utf8(),
-                    None => break,
-                }
-            }
-            let run = || bytes[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
-            if at - start >= 16 && run().nth(BASE64_RUN).is_some() {
-                at = at.max(start + run().count());
-            } else if at - start <= LONGEST_WORD {
-                return Some(start..at);
+            self.skip_word();
+            let run = || rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
+            if self.at - start >= 16 && run().nth(BASE64_RUN).is_some() {
+                self.at = self.at.max(start + run().count());
+            } else if self.at - start <= LONGEST_WORD {
+                return Some(start..self.at);
             }
         }
-    })
+    }
+}
+
+/// Arrows and box drawing fill tool output, and are ruled out before the slow lookup.
+fn is_letter(c: char) -> bool {
+    !matches!(c, '\u{2190}'..='\u{245f}' | '\u{2500}'..='\u{2775}') && c.is_alphanumeric()
 }
 
 /// A word in lower case and without accents.
@@ -82,9 +123,9 @@ pub fn parts(word: &str) -> Vec<&str> {
 pub fn for_index(text: &str) -> String {
     let (mut words, mut name_parts) = (String::with_capacity(text.len()), String::new());
     let mut names = HashSet::new();
-    let push = |to: &mut String, word: &str| {
+    let push = |to: &mut String, word: &str, is_ascii: bool| {
         // The tokenizer folds the case of ASCII itself.
-        if word.is_ascii() {
+        if is_ascii {
             to.push_str(word)
         } else {
             to.push_str(&fold(word))
@@ -92,9 +133,12 @@ pub fn for_index(text: &str) -> String {
         to.push(' ');
     };
     for word in spans(text).map(|span| &text[span]) {
-        push(&mut words, word);
-        if word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && names.insert(word) {
-            parts(word).into_iter().for_each(|part| push(&mut name_parts, part));
+        // Most words are in lower case after their first letter, which one pass shows.
+        let is_plain =
+            word.as_bytes()[0].is_ascii() && word.bytes().skip(1).all(|byte| byte.is_ascii() && byte & 0x20 != 0);
+        push(&mut words, word, is_plain || word.is_ascii());
+        if !is_plain && word.bytes().any(|byte| byte.is_ascii_lowercase()) && names.insert(word) {
+            parts(word).into_iter().for_each(|part| push(&mut name_parts, part, part.is_ascii()));
         }
     }
     words + &name_parts

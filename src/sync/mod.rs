@@ -5,9 +5,10 @@ mod lock;
 mod pipeline;
 mod read;
 mod scan;
+mod writer;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use adapters::Home;
@@ -15,6 +16,7 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 pub use lock::Lock;
 pub use read::open as open_log;
+use rusqlite::Connection;
 use schema::Time;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -104,9 +106,9 @@ pub fn sync(archive: &Archive, lock: &Lock, options: &Options) -> Result<Report>
         }
         transaction.commit()?;
     }
-    let due = || if derives { due_units(archive, options.upgrade) } else { Ok(Vec::new()) };
+    let due = |db: &Connection| if derives { due_units(db, options.upgrade) } else { Ok(Vec::new()) };
     let mut report = Report::default();
-    if !scan.changed.is_empty() || !due()?.is_empty() {
+    if !scan.changed.is_empty() || !due(&archive.db)?.is_empty() {
         archive.db.execute_batch("PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 0")?;
         let (sessions, messages) = totals(archive)?;
         report = pipeline::run(archive, options, scan.changed, due)?;
@@ -185,8 +187,8 @@ pub fn adopt_rules(archive: &Archive) -> Result<bool> {
 }
 
 /// Newest first.
-fn due_units(archive: &Archive, upgrade: bool) -> Result<Vec<i64>> {
-    let mut query = archive.db.prepare_cached(
+fn due_units(db: &Connection, upgrade: bool) -> Result<Vec<i64>> {
+    let mut query = db.prepare_cached(
         "SELECT id FROM units WHERE derived <> kept AND (derived >= 0 OR ?) ORDER BY
          (SELECT max(modified_at) FROM logs JOIN generations ON log = logs.id WHERE unit = units.id) DESC",
     )?;
@@ -197,4 +199,9 @@ fn due_units(archive: &Archive, upgrade: bool) -> Result<Vec<i64>> {
 fn totals(archive: &Archive) -> Result<(u64, u64)> {
     let sql = "SELECT count(*) FILTER (WHERE coalesce(relation, 'fork') = 'fork'), coalesce(sum(messages), 0) FROM threads WHERE messages > 0";
     Ok(archive.db.query_row(sql, [], |row| row.try_into())?)
+}
+
+/// A job that panics is reported and the sync goes on, so a poisoned lock is no reason to stop.
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

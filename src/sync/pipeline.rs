@@ -1,43 +1,34 @@
 //! Runs a sync's jobs: reading and deriving on worker threads, and all writing on the calling one.
 //!
-//! Files are taken in waves, newest first. While one wave is read, the one before it is derived from what has been
-//! committed, so its sessions can be searched long before a first import ends.
+//! Files are taken in waves, newest first. A wave is derived once it is committed, which happens while the wave before
+//! it is derived. So nobody waits, and sessions can be searched long before a first import ends.
 
 use std::collections::{HashSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use anyhow::{Result, anyhow};
+use rayon::iter::{ParallelBridge, ParallelIterator};
 use rusqlite::Connection;
 
 use super::admit::Admission;
 use super::read::{self, Reader};
 use super::scan::Changed;
-use super::{Options, Report, Warning};
+use super::writer::{self, Queue};
+use super::{Options, Report, Warning, locked};
 use crate::archive::logs::Unit;
 use crate::archive::{Archive, Sink, Write, database};
 use crate::mask::Masker;
 use crate::settings::Settings;
 use crate::{derive, project};
 
-/// Bytes of logs in a wave.
-const WAVE: u64 = 48 << 20;
-
-/// Bytes written in one transaction, which bounds the write-ahead log.
-const TRANSACTION: usize = 32 << 20;
+/// Bytes of logs in a wave. They start small, so that a sync with a deadline gets as far as deriving, and double.
+const FIRST_WAVE: u64 = 8 << 20;
+const LARGEST_WAVE: u64 = 64 << 20;
 
 /// The one writer is the bottleneck, so more workers would only hold more memory.
 const MOST_WORKERS: usize = 4;
-
-/// Writes that may wait for the writer.
-const QUEUE: usize = 48;
-
-enum Job {
-    Derive(i64),
-    Read(Changed),
-}
 
 /// Tells a job to stop because time is up or the writer has failed. It is no fault of the job's input.
 #[derive(Debug)]
@@ -51,14 +42,15 @@ impl std::fmt::Display for Stopped {
 
 impl std::error::Error for Stopped {}
 
-struct Wave<'a> {
+struct Pipeline<'a> {
     settings: &'a Settings,
     options: &'a Options,
-    admission: &'a Admission,
-    masker: &'a Masker,
-    machine: &'a str,
-    report: &'a Mutex<Report>,
-    jobs: Mutex<VecDeque<Job>>,
+    admission: Admission,
+    masker: Masker,
+    machine: String,
+    queue: Queue,
+    report: Mutex<Report>,
+    /// Of the current wave.
     claimed: Mutex<HashSet<i64>>,
     postponed: Mutex<Vec<Changed>>,
 }
@@ -68,86 +60,68 @@ pub fn run(
     archive: &Archive,
     options: &Options,
     changed: Vec<Changed>,
-    due: impl Fn() -> Result<Vec<i64>>,
+    due: impl Fn(&Connection) -> Result<Vec<i64>> + Send,
 ) -> Result<Report> {
-    let (settings, admission) = (&archive.settings, &Admission::decide(archive, &changed)?);
-    let (masker, machine, report) = (&archive.masker(), &settings.machine(), Mutex::default());
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build()?;
+    let (settings, admission) = (&archive.settings, Admission::decide(archive, &changed)?);
+    let (masker, machine, (queue, writer)) = (archive.masker(), settings.machine(), writer::open());
+    let (report, claimed, postponed) = Default::default();
+    let pipeline = Pipeline { settings, options, admission, masker, machine, queue, report, claimed, postponed };
     options.progress.set_length(changed.iter().map(|file| file.source.size).sum());
-    let mut files = VecDeque::from(changed);
-    let behind = loop {
-        let mut jobs: VecDeque<_> = due()?.into_iter().map(Job::Derive).collect();
-        let mut size = 0;
-        while size < WAVE
-            && let Some(file) = files.pop_front()
-        {
-            size += file.source.size;
-            jobs.push_back(Job::Read(file));
-        }
-        if jobs.is_empty() || options.is_over() {
-            break !jobs.is_empty();
-        }
-        let (jobs, claimed, postponed) = (Mutex::new(jobs), Mutex::default(), Mutex::default());
-        let wave = Wave { settings, options, admission, masker, machine, report: &report, jobs, claimed, postponed };
-        let (sender, receiver) = sync_channel(QUEUE);
-        pool.in_place_scope(|scope| {
-            for (sender, wave) in std::iter::repeat_n((sender, &wave), workers) {
-                scope.spawn(move |_| wave.work(&sender));
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
+    let mut outcome = Err(Stopped.into());
+    rayon::ThreadPoolBuilder::new().num_threads(workers).build()?.in_place_scope(|scope| {
+        scope.spawn(|_| outcome = pipeline.run(changed.into(), due));
+        writer.run(&archive.db)
+    })?;
+    outcome
+}
+
+impl Pipeline<'_> {
+    fn run(self, files: VecDeque<Changed>, due: impl Fn(&Connection) -> Result<Vec<i64>>) -> Result<Report> {
+        let behind = match self.run_waves(files, due) {
+            Ok(()) => false,
+            Err(error) if error.is::<Stopped>() => true,
+            Err(error) => return Err(error),
+        };
+        Ok(Report { behind, ..std::mem::take(&mut *locked(&self.report)) })
+    }
+
+    fn run_waves(&self, mut files: VecDeque<Changed>, due: impl Fn(&Connection) -> Result<Vec<i64>>) -> Result<()> {
+        let db = self.connect()?;
+        let (mut uncommitted, mut wave_size) = (HashSet::new(), FIRST_WAVE);
+        loop {
+            let units: Vec<_> = due(&db)?.into_iter().filter(|unit| !uncommitted.contains(unit)).collect();
+            if files.is_empty() && units.is_empty() && uncommitted.is_empty() {
+                return Ok(());
             }
-            write_all(&archive.db, receiver)
-        })?;
-        if options.is_over() {
-            break true;
-        }
-        files.extend(locked(&wave.postponed).drain(..));
-    };
-    Ok(Report { behind, ..std::mem::take(&mut *locked(&report)) })
-}
-
-fn locked<T>(shared: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-fn write_all(db: &Connection, writes: Receiver<Write>) -> Result<()> {
-    let begin = || rusqlite::Transaction::new_unchecked(db, rusqlite::TransactionBehavior::Immediate);
-    let (mut transaction, mut weight) = (begin()?, 0);
-    for write in writes {
-        weight += write.weight;
-        (write.apply)(db)?;
-        if weight > TRANSACTION {
-            transaction.commit()?;
-            (transaction, weight) = (begin()?, 0);
+            self.each(take_wave(&mut files, wave_size), |db, sink, file| self.read(db, sink, file))?;
+            let committed = self.queue.commit();
+            self.each(units.clone(), |db, sink, unit| self.derive(db, sink, &Unit::load(db, unit)?))?;
+            committed.recv().map_err(|_| Stopped)?;
+            locked(&self.claimed).clear();
+            files.extend(locked(&self.postponed).drain(..));
+            (uncommitted, wave_size) = (units.into_iter().collect(), LARGEST_WAVE.min(2 * wave_size));
         }
     }
-    Ok(transaction.commit()?)
-}
 
-impl Wave<'_> {
-    fn work(&self, sender: &SyncSender<Write>) {
-        let sink = |write| {
-            sender.send(write).map_err(|_| Stopped)?;
-            if self.options.is_over() { Err(Stopped.into()) } else { Ok(()) }
-        };
-        let worked = database::connect(&self.settings.data.join(database::ARCHIVE)).and_then(|db| {
-            loop {
-                let job = locked(&self.jobs).pop_front();
-                match job {
-                    Some(Job::Derive(unit)) => self.derive(&db, &sink, &Unit::load(&db, unit)?)?,
-                    Some(Job::Read(file)) => self.read(&db, &sink, file)?,
-                    None => return Ok(()),
-                }
-            }
-        });
-        if let Err(error) = worked
-            && !error.is::<Stopped>()
-        {
-            let _ = sender.send(Write::new(0, |_| Err(error)));
-        }
+    fn connect(&self) -> Result<Connection> {
+        database::connect(&self.settings.data.join(database::ARCHIVE))
+    }
+
+    /// Shares the jobs out to the workers, in order.
+    fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(&Connection, Sink, T) -> Result<()> + Sync) -> Result<()> {
+        let sink = |write| if self.queue.send(write) && !self.options.is_over() { Ok(()) } else { Err(Stopped.into()) };
+        jobs.into_iter().par_bridge().try_for_each_init(
+            || None,
+            |db, job| match db {
+                Some(db) => work(db, &sink, job),
+                None => work(db.insert(self.connect()?), &sink, job),
+            },
+        )
     }
 
     fn warn(&self, path: String, message: String) {
-        locked(self.report).warnings.push(Warning { path, message });
+        locked(&self.report).warnings.push(Warning { path, message });
     }
 
     fn read(&self, db: &Connection, sink: Sink, file: Changed) -> Result<()> {
@@ -155,7 +129,7 @@ impl Wave<'_> {
         let reader = Reader { db, sink, admission, claimed, machine, file: &file, outcome: Default::default() };
         match isolated(|| reader.read())? {
             Ok(outcome) => {
-                let mut report = locked(self.report);
+                let mut report = locked(&self.report);
                 report.bytes_read += outcome.new_bytes;
                 report.unreadable += u64::from(outcome.unreadable.is_some());
                 if outcome.postponed {
@@ -174,7 +148,7 @@ impl Wave<'_> {
     }
 
     fn derive(&self, db: &Connection, sink: Sink, unit: &Unit) -> Result<()> {
-        let derived = match isolated(|| derive::derive(db, sink, self.masker, unit))? {
+        let derived = match isolated(|| derive::derive(db, sink, &self.masker, unit))? {
             Ok(derived) => derived,
             Err(problem) => {
                 self.warn(format!("{} session {}", unit.tool, unit.key), problem.clone());
@@ -196,6 +170,17 @@ impl Wave<'_> {
             Ok(())
         }))
     }
+}
+
+fn take_wave(files: &mut VecDeque<Changed>, bytes: u64) -> Vec<Changed> {
+    let (mut wave, mut size) = (Vec::new(), 0);
+    while size < bytes
+        && let Some(file) = files.pop_front()
+    {
+        size += file.source.size;
+        wave.push(file);
+    }
+    wave
 }
 
 /// Where a log is on this machine, if it still is.

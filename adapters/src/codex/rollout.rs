@@ -63,12 +63,6 @@ struct Record<'a> {
     payload: Option<&'a RawValue>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Tagged<'a> {
-    r#type: Field<'a>,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Parser {
@@ -121,10 +115,15 @@ impl LineParser for Parser {
         }
         // The first generation has bare items, with no envelope.
         let payload = record.payload.map_or(text, RawValue::get);
-        if BOOKKEEPING.contains(&&*serde_json::from_str::<Tagged>(payload)?.r#type.get()) {
+        // Codex writes the type first, which saves parsing the many payloads that are not needed.
+        let leading_type = payload.strip_prefix(r#"{"type":""#).and_then(|rest| rest.split('"').next());
+        if leading_type.is_some_and(|name| BOOKKEEPING.contains(&name)) {
             return Ok(());
         }
         let (payload, first) = (parse(payload)?, out.entries.len());
+        if BOOKKEEPING.contains(&payload["type"].string()) {
+            return Ok(());
+        }
         let mut line = Line { at: Time::parse(&record.timestamp.get()), offset, out };
         match (&*stream, record.payload.is_none()) {
             ("session_meta", false) | ("", true) => self.header(&payload, &mut line),

@@ -235,3 +235,5 @@ CREATE TABLE facts (
     evidence TEXT,
     PRIMARY KEY (thread, position, slot)
 ) WITHOUT ROWID;
+-- A context reads only the latest sessions, but a person's rules hold however old they are.
+CREATE INDEX facts_rules ON facts (thread) WHERE kind = 'rule';

@@ -2,7 +2,7 @@
 
 mod command;
 mod rules;
-mod shell;
+pub(super) mod shell;
 #[cfg(test)]
 mod tests;
 

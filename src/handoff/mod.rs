@@ -1,1 +1,146 @@
-//! Summaries of where work stands, for people and for their memory files.
+//! Where a project's work stands, for the person or agent who takes it over.
+
+pub mod folder;
+mod journal;
+pub mod markdown;
+mod phrases;
+pub mod sheet;
+mod summary;
+pub mod work;
+pub mod write;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use schema::{Event, EventKind, Outcome, Status};
+use serde::Serialize;
+use work::{History, Work};
+
+use crate::archive::catalog::Session;
+use crate::context::Context;
+
+/// How many unfinished and how many finished goals the table has.
+const OPEN_GOALS: usize = 6;
+const DONE_GOALS: usize = 3;
+
+#[derive(Serialize)]
+pub struct Handoff {
+    pub project: String,
+    pub status: Standing,
+    /// The latest session, and what it did.
+    pub session: Option<Session>,
+    pub work: Work,
+    pub stopped: Option<String>,
+    pub next_step: Option<Event>,
+    /// Blockers, bugs, rules and decisions: the newest few of each.
+    pub critical: Vec<Event>,
+    pub goals: Vec<Goal>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Blocked,
+    TestsFailing,
+    /// The last request got no answer.
+    Interrupted,
+    InProgress,
+    Done,
+}
+
+#[derive(Serialize)]
+pub struct Goal {
+    pub progress: Progress,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    InProgress,
+    New,
+    Stalled,
+    Done,
+}
+
+impl Standing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocked => "blocked",
+            Self::TestsFailing => "tests failing",
+            Self::Interrupted => "interrupted",
+            Self::InProgress => "in progress",
+            Self::Done => "nothing left open",
+        }
+    }
+
+    fn of(context: &Context, work: &Work) -> Self {
+        let last_run = context.tests.first().and_then(|run| run.detail.outcome);
+        if !context.blockers.is_empty() {
+            Self::Blocked
+        } else if last_run == Some(Outcome::Fail) {
+            Self::TestsFailing
+        } else if work.unanswered {
+            Self::Interrupted
+        } else if context.next_action.is_some() || !context.goals.is_empty() || !context.bugs.is_empty() {
+            Self::InProgress
+        } else {
+            Self::Done
+        }
+    }
+}
+
+impl Progress {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InProgress => "in progress",
+            Self::New => "new",
+            Self::Stalled => "stalled",
+            Self::Done => "done",
+        }
+    }
+}
+
+impl Handoff {
+    /// `history` is that of the context's project.
+    pub fn new(history: &History, context: &Context) -> Result<Self> {
+        let session = context.sessions.first().cloned();
+        let work = session.as_ref().map(|session| history.work(session, ..)).transpose()?.unwrap_or_default();
+        let state = context.state.as_ref().filter(|_| !work.unanswered).map(|state| state.text.clone());
+        let newest = [(&context.blockers, 3), (&context.bugs, 2), (&context.rules, 3), (&context.decisions, 3)];
+        Ok(Self {
+            project: context.project.clone(),
+            status: Standing::of(context, &work),
+            stopped: state.or_else(|| phrases::last_words(&work)),
+            next_step: context.next_action.iter().chain(&context.blockers).chain(&context.bugs).next().cloned(),
+            critical: newest.into_iter().flat_map(|(events, most)| events.iter().take(most)).cloned().collect(),
+            goals: goals(history, context),
+            session,
+            work,
+        })
+    }
+}
+
+/// Unfinished goals first, and newest first within each group.
+fn goals(history: &History, context: &Context) -> Vec<Goal> {
+    let is_done = |event: &&Event| event.kind == EventKind::Goal && event.status == Some(Status::Done);
+    let done = history.events.iter().rev().filter(is_done).take(DONE_GOALS);
+    let mut seen = HashSet::new();
+    let all = context.goals.iter().take(OPEN_GOALS).chain(done).filter(|goal| seen.insert(goal.text.to_lowercase()));
+    all.map(|goal| Goal { progress: progress(history, goal), event: goal.clone() }).collect()
+}
+
+/// A goal is new until a file is changed or a commit made after it.
+fn progress(history: &History, goal: &Event) -> Progress {
+    let is_work_on_it =
+        |event: &Event| matches!(event.kind, EventKind::FileChange | EventKind::Commit) && event.at >= goal.at;
+    match goal.status {
+        Some(Status::Done) => Progress::Done,
+        Some(Status::Stalled) => Progress::Stalled,
+        _ if goal.text.to_uppercase().contains(phrases::STALLED) => Progress::Stalled,
+        // The date of a goal in a memory file is mostly just the file's, and the person calls the goal active.
+        _ if goal.detail.source.is_some() || history.events.iter().any(is_work_on_it) => Progress::InProgress,
+        _ => Progress::New,
+    }
+}

@@ -12,16 +12,20 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use adapters::Home;
+use adapters::{Home, Summary};
 use schema::{Author, EventKind, Time};
 
 use crate::files;
+use crate::project::spelling::{ancestors, folder_key};
 
 /// How much of a file is read.
 const LONGEST_FILE: u64 = 512 * 1024;
 
 /// How many notes of one kind a file gives.
 const MOST_OF_A_KIND: usize = 20;
+
+/// How many of a tool's own summaries give a note.
+const MOST_SUMMARIES: usize = 3;
 
 /// A longer item is a pasted document, and gives no note.
 const LONGEST_NOTE: usize = 4000;
@@ -42,11 +46,12 @@ pub struct Note {
 
 /// The notes of the project at `root`, in the order of the files and of their lines. Blocks that this program wrote
 /// give none, nor do items that are ticked off or struck out. A file that cannot be read is passed over.
-pub fn read(root: &Path, _home: &Home) -> Vec<Note> {
+pub fn read(root: &Path, home: &Home) -> Vec<Note> {
     let mut notes = Vec::new();
     for place in places::memory_files(root) {
         notes.extend(of_file(root, &place));
     }
+    notes.extend(of_tools(root, home));
     if notes.is_empty() {
         notes.extend(places::readme(root).and_then(|place| of_file(root, &place).into_iter().next()));
     }
@@ -68,6 +73,26 @@ fn of_file(root: &Path, place: &places::Place) -> Vec<Note> {
         }
     }
     notes
+}
+
+/// The openings of the newest summaries that tools wrote of their sessions in this project.
+fn of_tools(root: &Path, home: &Home) -> Vec<Note> {
+    let project = folder_key(&root.to_string_lossy());
+    let ran_here = |summary: &Summary| {
+        let cwd = folder_key(&summary.cwd);
+        // A repository that lies within the project's folder is another project.
+        let mut between = ancestors(&cwd).take_while(|above| *above != project);
+        ancestors(&cwd).any(|above| above == project) && !between.any(|above| Path::new(above).join(".git").is_dir())
+    };
+    let note = |summary: Summary| {
+        let text = parse::opening(&own::persons_text(&summary.markdown)).filter(|text| text.len() <= LONGEST_NOTE)?;
+        let file =
+            summary.file.strip_prefix(&home.dir).map_or(summary.file.clone(), |below| Path::new("~").join(below));
+        let source = file.to_string_lossy().replace('\\', "/");
+        Some(Note { kind: EventKind::Discovery, text, source, at: summary.at, author: Author::Agent })
+    };
+    let summaries = adapters::ALL.iter().flat_map(|adapter| adapter.summaries(home));
+    summaries.filter(ran_here).filter_map(note).take(MOST_SUMMARIES).collect()
 }
 
 /// The file's first whole lines, and when it was last changed.

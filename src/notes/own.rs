@@ -11,8 +11,7 @@ const FINGERPRINT_DIGITS: usize = 4;
 
 /// `body` as a block whose lines can be told from those that a person adds or changes.
 pub fn block(name: &str, body: &str) -> String {
-    let fingerprints: String = body.lines().filter_map(fingerprint).collect();
-    files::block(&format!("{name} {FINGERPRINTS}{fingerprints}"), body)
+    files::block(&format!("{name} {}", remark(body)), body)
 }
 
 /// The lines of a block that a person added or changed.
@@ -20,6 +19,15 @@ pub fn persons_lines<'a>(block: &Block<'a>) -> Vec<&'a str> {
     let Some(known) = block.remark.strip_prefix(FINGERPRINTS) else { return Vec::new() };
     let is_ours = |print: String| known.as_bytes().chunks(FINGERPRINT_DIGITS).any(|ours| ours == print.as_bytes());
     block.body.lines().filter(|line| !fingerprint(line).is_none_or(is_ours)).collect()
+}
+
+/// Whether the block was last written with this body, whatever a person or a formatter has done to it since.
+pub fn says_the_same(block: &Block, body: &str) -> bool {
+    block.remark == remark(body)
+}
+
+fn remark(body: &str) -> String {
+    FINGERPRINTS.to_owned() + &body.lines().filter_map(fingerprint).collect::<String>()
 }
 
 /// `text` without what this program wrote.

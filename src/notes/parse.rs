@@ -28,6 +28,7 @@ struct Above {
     dated: Option<Time>,
     /// Whether it opened a record, of which all that follows is part.
     is_record: bool,
+    is_history: bool,
 }
 
 /// `unheaded` is the kind of the text that no known heading covers.
@@ -45,10 +46,13 @@ pub fn items(markdown: &str, unheaded: Option<EventKind>) -> Vec<Item> {
             record.dated = record.dated.or(dated);
         } else if let Some(level) = level {
             let section = Section::headed(&text);
-            let kind = section.map_or(kind, Section::kind);
+            // An old log entry's "Blockers" or "Next steps" are history too.
+            let is_history =
+                above.is_some_and(|above| above.is_history) || section.is_some_and(|it| it.kind().is_none());
+            let kind = section.map_or(kind, Section::kind).filter(|_| !is_history);
             let names_one = section.is_none() && level > HeadingLevel::H1 && text.contains(char::is_alphabetic);
             let is_record = kind == Some(EventKind::Decision) && names_one;
-            headings.push(Above { level, kind, dated, is_record });
+            headings.push(Above { level, kind, dated, is_record, is_history });
             items.extend(is_record.then_some(Item { kind: EventKind::Decision, text, dated }));
         } else if let Some(kind) = kind {
             items.push(Item { kind, text, dated });
@@ -56,6 +60,14 @@ pub fn items(markdown: &str, unheaded: Option<EventKind>) -> Vec<Item> {
     }
     items.retain(|item| says_something(&item.text));
     items
+}
+
+/// The first heading, if the text starts with one, and the first paragraph.
+pub fn opening(markdown: &str) -> Option<String> {
+    let pieces = pieces(markdown);
+    let title = pieces.first().filter(|first| first.level.is_some());
+    let parts = title.into_iter().chain(pieces.iter().find(|piece| piece.level.is_none()));
+    parts.map(|piece| piece.text.clone()).reduce(|title, paragraph| format!("{title}: {paragraph}"))
 }
 
 fn pieces(markdown: &str) -> Vec<Piece> {

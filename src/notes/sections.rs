@@ -9,6 +9,7 @@ pub enum Section {
     Blockers,
     Decisions,
     Pending,
+    Discoveries,
     Log,
     /// Work that is finished, or decisions that no longer hold.
     Past,
@@ -21,6 +22,7 @@ const HEADINGS: &[(Section, &[&str])] = &[
     (Section::Blockers, &["blocker", "current blocker", "active blocker", "known blocker", "blocked"]),
     (Section::Decisions, &["decision", "coding decision", "key decision", "design decision", "decision log"]),
     (Section::Pending, &["pending work", "pending", "todo", "to do", "next step", "open task", "backlog"]),
+    (Section::Discoveries, &["discoveries", "gotcha", "lessons learned"]),
     (Section::Log, &["session log", "session history"]),
     (
         Section::Past,
@@ -38,6 +40,20 @@ impl Section {
         HEADINGS.iter().find(|(_, names)| names.iter().any(is_named)).map(|(section, _)| *section)
     }
 
+    /// The heading that this program writes.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Goals => "Active Goals",
+            Self::Conventions => "Conventions",
+            Self::Blockers => "Blockers",
+            Self::Decisions => "Decisions",
+            Self::Pending => "Pending Work",
+            Self::Discoveries => "Discoveries",
+            Self::Log => "Session Log",
+            Self::Past => "Completed",
+        }
+    }
+
     /// What its items are. `None` for history, which gives no notes.
     pub fn kind(self) -> Option<EventKind> {
         match self {
@@ -46,6 +62,7 @@ impl Section {
             Self::Blockers => Some(EventKind::Blocker),
             Self::Decisions => Some(EventKind::Decision),
             Self::Pending => Some(EventKind::Todo),
+            Self::Discoveries => Some(EventKind::Discovery),
             Self::Log | Self::Past => None,
         }
     }

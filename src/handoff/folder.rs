@@ -1,0 +1,93 @@
+//! Keeps a folder of memory files. All that goes into them is quoted from sessions or was recorded.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::Result;
+use schema::{Event, EventKind, Status};
+
+use super::journal::{self, Start};
+use super::markdown::{heading, item};
+use super::phrases;
+use super::sheet::Sheet;
+use super::work::History;
+use super::write::{Draft, keep_goals_and_blockers, list};
+use crate::context::Context;
+use crate::notes::places::{ARCHITECTURE, CODING_DECISIONS, PENDING_WORK, PROJECT_MEMORY, SESSION_HISTORY};
+use crate::notes::sections::Section;
+use crate::{dates, ids, text};
+
+/// The folder for people's own documents.
+pub const REFERENCES: &str = "references";
+
+const ARCHITECTURE_OPENING: &str =
+    "# Architecture\n\n<!-- Yours to fill: the main parts, how they fit together, and why. -->";
+
+/// Of how many of the newest decisions a run makes records.
+const MOST_DECISIONS: usize = 50;
+const LONGEST_HEADING: usize = 70;
+
+/// A TODO that is this much older than the latest session has a low priority.
+const OLD_TODO_MILLIS: i64 = 7 * 24 * 60 * 60 * 1000;
+
+pub fn memory_files(folder: &Path, history: &History, context: &Context) -> Result<Vec<Draft>> {
+    let sections = [Section::Goals, Section::Conventions, Section::Blockers];
+    let mut memory = Draft::open(folder.join(PROJECT_MEMORY), "# Project Memory", &sections)?;
+    keep_goals_and_blockers(&mut memory.sheet, context)?;
+    memory.sheet.keep(Some(Section::Conventions), "rules", &list(&context.rules))?;
+    memory.sheet.keep(Some(Section::Discoveries), "discoveries", &list(&context.discoveries))?;
+
+    let mut decisions = Draft::open(folder.join(CODING_DECISIONS), "# Coding Decisions", &[])?;
+    keep_decisions(&mut decisions.sheet, history, context)?;
+
+    let mut pending = Draft::open(folder.join(PENDING_WORK), "# Pending Work", &[])?;
+    pending.sheet.keep(Some(Section::Pending), "pending", &by_priority(context))?;
+
+    let mut log = Draft::open(folder.join(SESSION_HISTORY), "# Session History", &[])?;
+    journal::update(&mut log.sheet, history, &context.sessions, Start::RecentSessions, 2)?;
+
+    let architecture = Draft::open(folder.join(ARCHITECTURE), ARCHITECTURE_OPENING, &[])?;
+    Ok(vec![memory, decisions, pending, log, architecture])
+}
+
+/// A decision that is superseded keeps the record it has, which then says so.
+fn keep_decisions(sheet: &mut Sheet, history: &History, context: &Context) -> Result<()> {
+    let name = |decision: &Event| format!("decision-{}", ids::short(&decision.id));
+    let mut wanted: HashSet<_> = sheet.blocks()?.iter().map(|block| block.name.to_owned()).collect();
+    let current = context.decisions.iter().filter(|decision| decision.detail.source.is_none());
+    wanted.extend(current.take(MOST_DECISIONS).map(name));
+    let decisions = history.events.iter().filter(|event| event.kind == EventKind::Decision);
+    for decision in decisions.filter(|decision| wanted.contains(&name(decision))) {
+        sheet.keep(None, &name(decision), &record(decision))?;
+    }
+    Ok(())
+}
+
+fn record(decision: &Event) -> String {
+    let title = text::clip(&phrases::said(decision), LONGEST_HEADING);
+    let session = decision.session.as_deref().map(|id| format!("session {}", ids::short(id)));
+    let source: Vec<_> =
+        [Some(decision.author.to_string()), decision.tool.clone(), session].into_iter().flatten().collect();
+    let fields = [
+        ("Question", decision.detail.question.clone()),
+        ("Decision", Some(decision.text.clone()).filter(|whole| *whole != title)),
+        ("Reason", decision.detail.reason.clone()),
+        ("Alternative", decision.detail.rejected.clone()),
+        ("Status", decision.status.filter(|status| *status != Status::Current).map(|status| status.to_string())),
+        ("Source", Some(source.join(", "))),
+    ];
+    let known = fields.iter().filter_map(|(label, value)| Some(item(&format!("{label}: {}", value.as_ref()?))));
+    heading(2, &format!("{}: {title}", dates::day(decision.at))) + &known.collect::<String>()
+}
+
+fn by_priority(context: &Context) -> String {
+    let latest = context.sessions.first().map_or(0, |session| session.updated_at.millis());
+    let mut seen = HashSet::new();
+    let urgent = context.blockers.iter().chain(&context.bugs).chain(&context.next_action);
+    let high: Vec<_> = urgent.filter(|event| seen.insert(&event.id)).collect();
+    let todos = context.todos.iter().filter(|todo| !seen.contains(&todo.id));
+    let (old, recent): (Vec<_>, Vec<_>) = todos.partition(|todo| latest - todo.at.millis() > OLD_TODO_MILLIS);
+    let groups = [("High", list(high)), ("Medium", list(recent)), ("Low", list(old))];
+    let filled = groups.iter().filter(|(_, items)| !items.is_empty());
+    filled.map(|(name, items)| heading(2, &format!("{name} priority")) + items).collect::<Vec<_>>().join("\n")
+}

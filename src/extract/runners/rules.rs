@@ -1,4 +1,4 @@
-//! What each test runner prints. Every rule has samples in `fixtures/runners`, which `tests.rs` lists.
+//! What each test runner prints. Every rule has samples in `fixtures/runners`, which `tests.rs` reads.
 
 /// Patterns match from the start of a line.
 pub struct Runner {
@@ -111,6 +111,7 @@ pub const RUNNERS: &[Runner] = &[
         summaries: &[r"[#ℹ] pass +(?<passed>\d+)(?:\n[#ℹ] fail +(?<failed>\d+))?(?:\n[#ℹ] cancelled (?<errors>\d+))?"],
         failing: &[
             r"test at .*\n✖ (?<name>.+) \([\d.]+ms\)$",
+            r" *not ok \d+ - (?<name>.+)\n(?:.*\n){1,4}? +failureType: 'test",
             r" *(?:✖|not ok \d+ -) (?:failing tests:|(?<name>.+?)(?: \([\d.]+ms\))?)$",
         ],
         ..RULE
@@ -228,25 +229,6 @@ pub const RUNNERS: &[Runner] = &[
         markers: &["% tests passed"],
         summaries: &[r"\d+% tests passed(?:, (?<failed>\d+) tests failed)? out of (?<total>\d+)"],
         failing: &[r"\s+\d+ - (?<name>.+) \((?:Failed|Timeout|SEGFAULT|Not Run|Subprocess aborted)\)"],
-        ..RULE
-    },
-    Runner {
-        name: "exunit",
-        markers: &[" failure"],
-        summaries: &[
-            r"(?:\d+ (?:doctests?|property|properties), )*(?<total>\d+) tests?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) (?:skipped|excluded))?$",
-        ],
-        failing: &[r" +\d+\) test (?<name>.+)"],
-        ..RULE
-    },
-    Runner {
-        name: "xctest",
-        markers: &["Executed "],
-        // Each suite has such a line too; the outermost one counts.
-        summaries: &[
-            r"Test Suite '(?:All|Selected) tests' .*\n\s+Executed (?<total>\d+) tests?, with (?:(?<skipped>\d+) tests? skipped and )?(?<failed>\d+) failures?",
-        ],
-        failing: &[r"Test Case '(?<name>.+)' failed"],
         ..RULE
     },
 ];

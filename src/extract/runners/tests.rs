@@ -69,3 +69,144 @@ fn commands_that_only_speak_of_tests() {
         assert!(!is_test_command(command), "{command}");
     }
 }
+
+/// `fixtures/runners` holds what each runner printed for one small suite, once with its three tests passing and once
+/// with two of them failing. Only the dotnet samples were written by hand. Here are each sample's name, its command
+/// and the names of the two tests.
+const SAMPLES: &[(&str, &str, [&str; 2])] = &[
+    ("pytest", "pytest", ["tests/test_cart.py::CartTest::test_discount", "tests/test_cart.py::CartTest::test_rounding"]),
+    (
+        "unittest",
+        "python -m unittest",
+        ["test_discount (tests.test_cart.CartTest.test_discount)", "test_rounding (tests.test_cart.CartTest.test_rounding)"],
+    ),
+    ("nextest", "cargo nextest run", ["cart::discount", "cart::rounding"]),
+    ("cargo", "cargo test", ["cart::discount", "cart::rounding"]),
+    ("go", "go test ./...", ["TestRounding", "TestDiscount"]),
+    ("jest", "npx jest", ["cart › rounds half up", "cart › applies a discount"]),
+    (
+        "vitest",
+        "pnpm test",
+        ["vitest/cart.test.mjs > cart > rounds half up", "vitest/cart.test.mjs > cart > applies a discount"],
+    ),
+    ("mocha", "npm test", ["cart rounds half up", "cart applies a discount"]),
+    ("node", "node --test", ["rounds half up", "applies a discount"]),
+    ("node-tap", "node --test", ["rounds half up", "applies a discount"]),
+    ("bun", "bun test", ["cart > rounds half up", "cart > applies a discount"]),
+    ("deno", "deno test", ["rounds half up", "applies a discount"]),
+    (
+        "playwright",
+        "npx playwright test",
+        ["pw/cart.spec.js:4:1 › rounds half up", "pw/cart.spec.js:5:1 › applies a discount"],
+    ),
+    ("maven", "mvn verify", ["rounding(shop.CartTest)", "discount(shop.CartTest)"]),
+    ("gradle", "./gradlew test", ["shop.CartTest > rounding", "shop.CartTest > discount"]),
+    ("rspec", "bundle exec rspec", ["cart rounds half up", "cart applies a discount"]),
+    ("minitest", "rake test", ["CartTest#test_discount", "CartTest#test_rounding"]),
+    ("phpunit", "vendor/bin/phpunit", ["CartTest::testDiscount", "CartTest::testRounding"]),
+    ("dotnet", "dotnet test", ["Shop.CartTest.Rounding", "Shop.CartTest.Discount"]),
+    ("dotnet-summary", "dotnet test", ["Shop.CartTest.Rounding", "Shop.CartTest.Discount"]),
+    ("dotnet-verbose", "dotnet test -v n", ["Shop.CartTest.Rounding", "Shop.CartTest.Discount"]),
+    ("ctest", "ctest", ["rounding", "discount"]),
+];
+
+fn sample(name: &str, outcome: Outcome) -> String {
+    std::fs::read_to_string(format!("{}/fixtures/runners/{name}-{outcome}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn counts(command: &str, output: &str) -> Option<(Outcome, Option<u32>, Option<u32>)> {
+    read(command, output).map(|result| (result.outcome.unwrap(), result.passed, result.failed))
+}
+
+#[test]
+fn every_runner_is_read() {
+    for &(name, command, mut failing) in SAMPLES {
+        let passes = if matches!(name, "go" | "gradle") { (None, None) } else { (Some(3), Some(0)) };
+        let fails = if name == "go" { (None, None) } else { (Some(1), Some(2)) };
+        assert_eq!(counts(command, &sample(name, Outcome::Pass)), Some((Outcome::Pass, passes.0, passes.1)), "{name}");
+        assert_eq!(counts(command, &sample(name, Outcome::Fail)), Some((Outcome::Fail, fails.0, fails.1)), "{name}");
+        let mut named = read(command, &sample(name, Outcome::Fail)).unwrap().failing;
+        named.sort();
+        failing.sort();
+        assert_eq!(named, failing, "{name}");
+    }
+    for runner in RUNNERS.iter().filter(|runner| !runner.vague) {
+        assert!(SAMPLES.iter().any(|(name, ..)| *name == runner.name), "{} has no sample", runner.name);
+    }
+}
+
+#[test]
+fn colour_line_endings_and_labels_change_nothing() {
+    for (name, command, _) in SAMPLES.iter().filter(|(name, ..)| *name != "maven") {
+        let output = sample(name, Outcome::Fail);
+        for (before, after) in [
+            ("\x1b[1;31m", "\x1b[0m\r"),
+            ("10%\r", ""),
+            ("@shop/web test: ", ""),
+            ("shop:test: ", ""),
+            ("[test] ", ""),
+            ("[CI/test-1]   | ", ""),
+            ("web-1  | ", ""),
+        ] {
+            let dressed = output.lines().map(|line| format!("{before}{line}{after}\n"));
+            let dressed: String = dressed.map(|line| line.replace("10%\r\n", "\n")).collect();
+            assert_eq!(read(command, &dressed), read(command, &output), "{name} after {before:?}");
+        }
+    }
+}
+
+#[test]
+fn an_old_log_is_no_run() {
+    for (name, ..) in SAMPLES {
+        for command in ["cat test.log", "grep -A9 pytest ci.log", "git log -3", "gh run view --log", "tail out.txt"] {
+            assert_eq!(read(command, &sample(name, Outcome::Fail)), None, "{name}: {command}");
+        }
+    }
+}
+
+#[test]
+fn summaries_add_up_and_any_failure_fails_the_whole() {
+    let output = sample("pytest", Outcome::Fail) + &sample("jest", Outcome::Pass) + &sample("jest", Outcome::Pass);
+    assert_eq!(counts("make check", &output), Some((Outcome::Fail, Some(7), Some(2))));
+    let output = sample("go", Outcome::Fail) + &sample("jest", Outcome::Pass);
+    assert_eq!(counts("just ci", &output), Some((Outcome::Fail, None, None)));
+}
+
+#[test]
+fn what_is_left_of_cut_output_tells() {
+    for (command, output, outcome) in [
+        ("pytest -q | tail -1", "1 failed, 17 passed, 2 warnings in 61.02s (0:01:01)", Outcome::Fail),
+        ("pytest | tail -1", "==== 1 error in 0.12s ====", Outcome::Fail),
+        ("pytest -v | head", "tests/a.py::test_b[1 2] FAILED   [ 50%]", Outcome::Fail),
+        ("cargo test | tail -1", "error: test failed, to rerun pass `--lib`", Outcome::Fail),
+        ("go test ./...", "ok  \tshop/a\t(cached)\nFAIL\tshop/b [build failed]", Outcome::Fail),
+        ("go test -v | grep PASS", "--- PASS: TestTotal (0.00s)", Outcome::Pass),
+        ("npx jest", "Test Suites: 1 failed, 1 passed, 2 total\nTests:       3 passed, 3 total", Outcome::Fail),
+        ("rspec", "0 examples, 0 failures, 1 error occurred outside of examples", Outcome::Fail),
+    ] {
+        assert_eq!(read(command, output).and_then(|result| result.outcome), Some(outcome), "{output}");
+    }
+}
+
+#[test]
+fn output_in_which_no_test_ran_is_no_result() {
+    for (command, output) in [
+        ("pytest", "bash: pytest: command not found"),
+        ("pytest", "==== no tests ran in 0.01s ===="),
+        ("pytest -m slow", "==== 205 deselected in 0.58s ===="),
+        ("cargo test nothing", "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 4 filtered out"),
+        ("go test -run '^$' .", "ok  \tshop\t0.2s [no tests to run]"),
+        ("./gradlew assemble", "BUILD SUCCESSFUL in 3s"),
+        ("npm run lint", "✖ 3 problems (3 errors, 0 warnings)\n  1) src/a.js:"),
+    ] {
+        assert_eq!(read(command, output), None, "{output}");
+    }
+}
+
+#[test]
+fn a_flood_of_failures_is_counted_but_few_are_named() {
+    let lines: String = (0..500).map(|n| format!("FAILED a.py::test_{n}[{}] - no\n", "é".repeat(300))).collect();
+    let result = read("pytest", &(lines + "500 failed in 1.00s")).unwrap();
+    assert_eq!((result.failed, result.failing.len()), (Some(500), MOST_NAMES));
+    assert!(result.failing.iter().all(|name| name.chars().count() <= LONGEST_NAME));
+}

@@ -1,14 +1,19 @@
 //! What people and agents told this program: events, and verdicts on events. Rows are only added.
 
+mod belonging;
+pub mod checked;
+pub mod sessions;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+pub use belonging::Belonging;
 use rusqlite::params;
 use schema::{Author, Detail, Event, EventKind, Origin, Status, Time};
 
 use crate::archive::Archive;
 use crate::project::{Project, Projects};
-use crate::{git, ids};
+use crate::{git, ids, text};
 
 /// The longest text that can be recorded, in characters.
 pub const LONGEST_TEXT: usize = 4000;
@@ -32,10 +37,11 @@ pub struct Recorded {
     pub machine: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Done,
-    /// The item was wrong, or no longer matters.
+    // The item was wrong, or no longer matters.
     Dismissed,
     Reopened,
 }
@@ -64,28 +70,10 @@ pub struct Resolution {
 }
 
 pub fn append(archive: &Archive, projects: &Projects, new: NewEvent) -> Result<Event> {
-    let NewEvent { kind, author, tool, session, detail, .. } = new;
-    let (id, text, at) = (random_id()?, accepted(archive, new.text)?, Time::now());
-    let project = projects.at(new.folder);
-    let branch = git::ask(new.folder, &["symbolic-ref", "--short", "HEAD"]);
-    let json = (detail != Detail::default()).then(|| serde_json::to_string(&detail)).transpose()?;
-    archive.recorded.execute(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![
-            id,
-            kind,
-            text,
-            author,
-            tool,
-            project.root,
-            project.remote,
-            branch,
-            session,
-            json,
-            archive.settings.machine(),
-            at
-        ],
-    )?;
+    let NewEvent { kind, author, tool, folder, session, detail, .. } = new;
+    let text = accepted(archive, new.text)?;
+    let row = Row { kind: kind.name(), text: &text, author, tool, folder, session, detail: &detail };
+    let (id, at) = row.insert(archive, projects)?;
     let status = match kind {
         EventKind::Goal | EventKind::Decision | EventKind::Rule => Some(Status::Current),
         _ => kind.is_work().then_some(Status::Open),
@@ -107,6 +95,41 @@ pub fn append(archive: &Archive, projects: &Projects, new: NewEvent) -> Result<E
     })
 }
 
+/// A row of `events`, with its text already accepted.
+struct Row<'a> {
+    kind: &'a str,
+    text: &'a str,
+    author: Author,
+    tool: Option<&'a str>,
+    folder: &'a Path,
+    session: Option<&'a str>,
+    detail: &'a Detail,
+}
+
+impl Row<'_> {
+    /// The row's id and time.
+    fn insert(&self, archive: &Archive, projects: &Projects) -> Result<(String, Time)> {
+        let Self { kind, text, author, tool, folder, session, detail } = *self;
+        let (id, at, machine) = (random_id()?, next_time(archive)?, archive.settings.machine());
+        let Project { root, remote, .. } = projects.at(folder);
+        let branch = git::ask(folder, &["symbolic-ref", "--short", "HEAD"]);
+        let detail = (*detail != Detail::default()).then(|| serde_json::to_string(detail)).transpose()?;
+        archive.recorded.execute(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![id, kind, text, author, tool, root, remote, branch, session, detail, machine, at],
+        )?;
+        Ok((id, at))
+    }
+}
+
+/// Now, or just after the last rows if they are of this very moment: ids are random, so only time keeps rows in order.
+fn next_time(archive: &Archive) -> Result<Time> {
+    let sql =
+        "SELECT max(?1, coalesce(max(at) + 1, 0)) FROM (SELECT at FROM events UNION ALL SELECT at FROM resolutions)
+               WHERE at BETWEEN ?1 AND ?1 + 1000";
+    Ok(archive.recorded.query_row(sql, [Time::now()], |row| row.get(0))?)
+}
+
 pub fn resolve(archive: &Archive, event: &Event, verdict: Verdict, note: Option<&str>, author: Author) -> Result<()> {
     let note = note.filter(|note| !note.trim().is_empty()).map(|note| accepted(archive, note)).transpose()?;
     archive.recorded.execute(
@@ -120,7 +143,7 @@ pub fn resolve(archive: &Archive, event: &Event, verdict: Verdict, note: Option<
             event.text,
             author,
             archive.settings.machine(),
-            Time::now()
+            next_time(archive)?
         ],
     )?;
     Ok(())
@@ -178,14 +201,17 @@ pub fn resolutions(archive: &Archive) -> Result<Vec<Resolution>> {
     rows.collect()
 }
 
-fn accepted(archive: &Archive, text: &str) -> Result<String> {
-    let text = text.trim();
-    ensure!(!text.is_empty(), "the text is empty; say in a sentence what is to be remembered");
+/// The text as it would be stored, or why it is refused.
+pub fn accepted(archive: &Archive, given: &str) -> Result<String> {
+    let given = given.trim_start_matches('\u{feff}').trim();
     ensure!(
-        text.chars().nth(LONGEST_TEXT).is_none(),
+        given.chars().nth(LONGEST_TEXT).is_none(),
         "the text is over {LONGEST_TEXT} characters; shorten it, or record it in parts"
     );
-    Ok(archive.masker().mask(text).into_owned())
+    // A control character inside a secret would hide it from the masker.
+    let printable = text::printable(given);
+    ensure!(!printable.trim().is_empty(), "the text is empty; say in a sentence what is to be remembered");
+    Ok(archive.masker().mask(printable.trim()).into_owned())
 }
 
 pub fn random_id() -> Result<String> {

@@ -1,1 +1,134 @@
-//! Read-only SQL over the documented views.
+//! Read-only SQL over documented views.
+//!
+//! A query never runs on the archive. It runs on a database in memory, into which the views that it reads are copied,
+//! for the chosen project alone. So no SQL, however it names things, can reach raw records or another project.
+
+mod fill;
+mod guard;
+mod matching;
+mod texts;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, Statement};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::archive::Archive;
+use crate::archive::catalog::Catalog;
+use crate::project::Project;
+use crate::text;
+
+/// The longest query, in bytes.
+pub const LONGEST_QUERY: usize = 100_000;
+
+/// The views and their columns, for help texts. A test holds this to `views.sql`.
+pub const VIEWS: &str = "\
+sessions(id,tool,native_id,parent,relation,project,cwd,branch,title,started_at,updated_at,messages,prompts,source,partial,machine)
+messages(id,session,position,kind,text,at,tool,call,action,exit_code)
+search_index(message,session,kind,text,at,rank,search_index)
+events(id,kind,text,status,cause,origin,author,tool,project,session,message,at,path,change,exit_code,outcome,passed,failed,failing,question,branch,commit_hash,uncommitted)
+todos(id,kind,text,status,cause,origin,author,tool,project,session,message,at)
+files(id,path,change,tool,project,session,message,at)
+checkpoints(id,text,branch,commit_hash,uncommitted,origin,author,tool,project,session,at)";
+
+pub struct Request<'a> {
+    pub query: &'a str,
+    /// The one project that the views hold; `None` for all.
+    pub project: Option<&'a Project>,
+    /// The most rows of the answer.
+    pub rows: usize,
+    /// Where a text in the answer is cut, in characters.
+    pub longest_value: usize,
+    /// How long the query may run, once the views are filled.
+    pub time: Duration,
+}
+
+#[derive(Serialize)]
+pub struct Answer {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+    /// Whether the limit left rows out.
+    pub more: bool,
+}
+
+/// Takes the archive, because SQLite's functions must own what they read from.
+pub fn run(archive: Archive, catalog: &Catalog, request: &Request) -> Result<Answer> {
+    let query = request.query.trim_start_matches('\u{feff}');
+    ensure!(query.len() <= LONGEST_QUERY, "the query is over {LONGEST_QUERY} bytes; shorten it");
+    let scope = fill::Scope::new(catalog, request.project);
+    let (archive, hits) = (Arc::new(Mutex::new(archive)), Arc::new(Mutex::new(HashMap::new())));
+
+    let mut db = Connection::open_in_memory()?;
+    texts::define(&db, archive.clone(), scope.sessions.iter().map(|session| session.number).collect())?;
+    matching::define(&db, hits.clone())?;
+    db.execute_batch(include_str!("views.sql"))?;
+
+    let tables = guard::tables_read(&mut db, query).map_err(|error| explain(error, request))?;
+    let transaction = db.transaction()?;
+    for table in &tables {
+        let archive = archive.lock().expect("no function has run yet");
+        match table.as_str() {
+            "sessions" => fill::sessions(&transaction, &archive, &scope)?,
+            "_messages" => fill::messages(&transaction, &archive, &scope)?,
+            "events" => fill::events(&transaction, &archive, &scope)?,
+            "_hits" => *hits.lock().expect("nor here") = matching::fill(&transaction, &archive, &scope, query)?,
+            _ => {}
+        }
+    }
+    transaction.commit()?;
+
+    guard::restrict(&mut db, Instant::now() + request.time)?;
+    answer(&mut db.prepare(query)?, request).map_err(|error| explain(error.into(), request))
+}
+
+fn answer(statement: &mut Statement, request: &Request) -> rusqlite::Result<Answer> {
+    let columns: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let (mut cursor, mut rows) = (statement.raw_query(), Vec::new());
+    while let Some(row) = cursor.next()? {
+        if rows.len() == request.rows {
+            return Ok(Answer { columns, rows, more: true });
+        }
+        let values = (0..columns.len()).map(|n| Ok(json(row.get_ref(n)?, request.longest_value)));
+        rows.push(values.collect::<rusqlite::Result<_>>()?);
+    }
+    Ok(Answer { columns, rows, more: false })
+}
+
+fn json(value: ValueRef, longest: usize) -> Value {
+    match value {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => text::clip(&String::from_utf8_lossy(bytes), longest).into(),
+    }
+}
+
+/// A value as a cell of a table.
+pub fn show(value: &Value) -> String {
+    value.as_str().map_or_else(|| if value.is_null() { "NULL".to_owned() } else { value.to_string() }, str::to_owned)
+}
+
+/// Says how to put the query right.
+fn explain(error: anyhow::Error, request: &Request) -> anyhow::Error {
+    let (code, message) = match error.downcast_ref::<rusqlite::Error>() {
+        Some(rusqlite::Error::MultipleStatement) => return anyhow!("there are several statements; send one SELECT"),
+        Some(rusqlite::Error::SqlInputError { error, msg, .. }) => (Some(error.code), msg.clone()),
+        Some(other) => (other.sqlite_error_code(), other.to_string()),
+        None => return error,
+    };
+    if code == Some(ErrorCode::OperationInterrupted) {
+        let seconds = request.time.as_secs_f32();
+        anyhow!("the query was stopped after {seconds} s; narrow it, or find words with search_index MATCH, not LIKE")
+    } else if code == Some(ErrorCode::AuthorizationForStatementDenied) || message.starts_with("cannot modify") {
+        anyhow!(guard::ONLY_SELECT)
+    } else if message.starts_with("no such table") || message.starts_with("no such column") {
+        anyhow!("{message}. The views are:\n{VIEWS}")
+    } else {
+        anyhow!("SQLite refused the query: {message}")
+    }
+}

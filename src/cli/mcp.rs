@@ -1,8 +1,13 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use crate::settings::Settings;
+
+/// Serve the archive to a coding agent, over MCP on standard input and output
+///
+/// Clients start this themselves; `session-memory install` registers it with them.
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_: &Args) -> Result<()> {
-    bail!("`mcp` is not available in this build")
+    crate::mcp::serve(Settings::from_environment()?)
 }

@@ -1,0 +1,123 @@
+use anyhow::{Result, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Effect, Tool};
+use crate::archive::catalog::Session;
+use crate::filter::Filters;
+use crate::mcp::call::Call;
+use crate::mcp::page::{self, Page};
+use crate::search::{self, Found, Match, Part, SessionHits};
+use crate::text::count;
+use crate::{dates, ids};
+
+const DEFAULT_LIMIT: usize = 5;
+
+/// Each result that is skipped is still worked out, so paging has an end.
+const FURTHEST: usize = 200;
+
+/// Sizes in bytes, chosen so that the events and a whole result always fit one reply.
+const EVENTS_ROOM: usize = 1600;
+const EVENT_TEXT: usize = 300;
+const SNIPPET: usize = 400;
+const HEADING: usize = 500;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct SearchHistory {
+    /// Words, an error or a question; also "phrase", a OR b, prefix*, -not
+    query: String,
+    #[schemars(description = "")]
+    kind: Option<Part>,
+    /// Such as claude-code or codex
+    tool: Option<String>,
+    branch: Option<String>,
+    /// Only sessions that changed this file
+    file: Option<String>,
+    /// 2026-03-01, 3d or yesterday
+    since: Option<String>,
+    until: Option<String>,
+    #[serde(default)]
+    all_projects: bool,
+    /// Sessions; default 5
+    limit: Option<usize>,
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for SearchHistory {
+    const NAME: &str = "search_history";
+    const EFFECT: Effect = Effect::Reads;
+
+    fn description() -> String {
+        "Search earlier sessions (prompts, replies, commands, output) and recorded events. Use it when an error, a file \
+         or a topic may have come up before. Follow a hit with read_session."
+            .into()
+    }
+
+    fn run(self, call: Call) -> Result<String> {
+        let Self { query, kind, tool, branch, file, since, until, all_projects, limit, offset } = self;
+        ensure!(offset < FURTHEST, "`offset` must be under {FURTHEST}; narrow the query instead");
+        let filters = Filters { tool, branch, file, since, until, ..Filters::default() };
+        let mut filter = filters.resolve(&call.archive, &call.catalog)?;
+        filter.project_key = (!all_projects).then(|| call.project.key.clone());
+        let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT);
+        let limit = offset.saturating_add(limit).min(FURTHEST);
+        let request =
+            search::Request { query: &query, filter: &filter, part: kind, limit, without: call.own_session() };
+        let found = search::search(&call.archive, &call.catalog, &request)?;
+
+        let mut page = call.page(all_projects);
+        if let Some(query) = &found.did_you_mean {
+            page.add(&format!("Did you mean: {}", page::cut(query, EVENT_TEXT)));
+        }
+        if found.r#match == Match::None {
+            let fewer = if filters.describe().is_some() { "fewer filters" } else { "other words" };
+            let wider = if all_projects { "" } else { ", or all_projects" };
+            let doubt = if all_projects { "" } else { call.doubt() };
+            return Ok(page.finish(&format!("Nothing matches. Try {fewer}{wider}.{doubt}")));
+        }
+        if found.r#match == Match::Partial {
+            page.add("Partial matches: the best does not hold every word.");
+        }
+        if offset == 0 {
+            add_events(&mut page, &found, all_projects);
+        }
+        let results = found.results.iter().skip(offset);
+        let next = offset + results.take_while(|result| page.add(&describe(result, all_projects))).count();
+        let more = match found.more || next < found.results.len() {
+            true => format!("More sessions: offset={next}."),
+            false => "No more sessions match.".to_owned(),
+        };
+        Ok(page.finish(&format!("\n{more} To read on: read_session(id=SESSION, around=MESSAGE).")))
+    }
+}
+
+fn add_events(page: &mut Page, found: &Found, all_projects: bool) {
+    let least_room = page.room().saturating_sub(EVENTS_ROOM);
+    for (n, hit) in found.events.iter().enumerate() {
+        let heading = if n == 0 { "\nRecorded:\n" } else { "" };
+        let project = if all_projects { format!(" (project {})", hit.project) } else { String::new() };
+        let line = format!("{heading}{}{project}", page::event_line(&hit.event, EVENT_TEXT));
+        if page.room() >= least_room + line.len() {
+            page.add(&line);
+        }
+    }
+}
+
+fn describe(result: &SessionHits, all_projects: bool) -> String {
+    let mut text = format!("\n{}; {}", heading(&result.session, all_projects), count(result.matches, "match"));
+    for hit in &result.hits {
+        let is_subagents = hit.session != result.session.id;
+        let within = if is_subagents { format!(" in session {}", ids::short(&hit.session)) } else { String::new() };
+        text += &format!("\n- {} {}{within}: {}", hit.kind, ids::short(&hit.message), page::cut(&hit.snippet, SNIPPET));
+    }
+    text
+}
+
+pub fn heading(session: &Session, with_project: bool) -> String {
+    let day = dates::day(session.updated_at);
+    let project = session.project.as_deref().filter(|_| with_project);
+    let facts = [Some(day.as_str()), Some(&session.tool), project, session.branch.as_deref()];
+    let facts: Vec<_> = facts.into_iter().flatten().collect();
+    page::cut(&format!("Session {} ({}): {}", ids::short(&session.id), facts.join(", "), session.title), HEADING)
+}

@@ -42,6 +42,8 @@ pub struct Projects {
     machine: String,
     /// By `folder_key`, the folders that logs place in a repository.
     claimed: HashMap<String, Observed>,
+    /// From a remote to the one that took its place, as when a repository moves to another owner.
+    moved: HashMap<String, String>,
     /// From a project's key to the one that `config.toml` makes it part of.
     merged: HashMap<String, Project>,
     excluded_folders: Vec<String>,
@@ -61,16 +63,23 @@ impl Projects {
             observed.insert(folder_key(&row.get::<_, String>(0)?), seen);
         }
         let mut claimed = HashMap::<String, Observed>::new();
+        let mut moved = HashMap::new();
         for claim in claims.filter(|claim| claim.has_branch || claim.remote.is_some()) {
             let root = main_checkout(claim.cwd);
             let known = claimed.entry(folder_key(&root)).or_insert(Observed { root, remote: None, certain: true });
-            known.remote = claim.remote.map(str::to_owned).or(known.remote.take());
+            let Some(remote) = claim.remote else { continue };
+            if let Some(former) = known.remote.replace(remote.to_owned()).filter(|former| has_moved(former, remote)) {
+                moved.values_mut().filter(|to| **to == former).for_each(|to| remote.clone_into(to));
+                moved.remove(remote);
+                moved.insert(former, remote.to_owned());
+            }
         }
         let mut projects = Self {
             observed,
             pulled: pulled_folders(db)?,
             machine: settings.machine(),
             claimed,
+            moved,
             merged: HashMap::new(),
             excluded_folders: Vec::new(),
             excluded_projects: Vec::new(),
@@ -119,6 +128,11 @@ impl Projects {
 
     /// The project of a folder as it is on disk now, or as it was if it is gone.
     pub fn at(&self, folder: &Path) -> Project {
+        // Another system's path, such as a Windows one on Linux, is not below the working directory.
+        let given = folder.to_string_lossy();
+        if !folder.exists() && (given.get(1..2) == Some(":") || self.claimed.contains_key(&folder_key(&given))) {
+            return self.of(&given, None);
+        }
         let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
         match observe(&folder, &self.home) {
             // Its sessions were filed under what it was then, such as before its remote was renamed.
@@ -151,13 +165,9 @@ impl Projects {
     }
 
     fn named(&self, seen: Observed) -> Project {
-        let key = seen.remote.clone().unwrap_or_else(|| folder_key(&seen.root));
-        self.merged.get(&key).cloned().unwrap_or(Project {
-            key,
-            root: seen.root,
-            remote: seen.remote,
-            certain: seen.certain,
-        })
+        let remote = seen.remote.map(|remote| self.moved.get(&remote).cloned().unwrap_or(remote));
+        let key = remote.clone().unwrap_or_else(|| folder_key(&seen.root));
+        self.merged.get(&key).cloned().unwrap_or(Project { key, root: seen.root, remote, certain: seen.certain })
     }
 }
 
@@ -171,6 +181,11 @@ fn pulled_folders(db: &Connection) -> Result<HashMap<String, BTreeMap<String, Ob
         pulled.entry(folder_key(&row.get::<_, String>(0)?)).or_default().insert(row.get(4)?, seen);
     }
     Ok(pulled)
+}
+
+/// Of two remotes that one folder had, whether they are one repository, and not another one cloned in its place.
+fn has_moved(former: &str, latter: &str) -> bool {
+    former != latter && former.rsplit('/').next() == latter.rsplit('/').next()
 }
 
 fn main_checkout(cwd: &str) -> String {

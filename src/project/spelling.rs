@@ -36,7 +36,8 @@ pub fn remote(url: &str) -> Option<String> {
         None => url.split_once(':')?,
     };
     let host = authority.rsplit('@').next()?.split(':').next()?;
-    (host.len() > 1).then(|| format!("{host}/{}", path.trim_start_matches('/')).to_lowercase())
+    (host.len() > 1 && path.contains(char::is_alphanumeric))
+        .then(|| format!("{host}/{}", path.trim_start_matches('/')).to_lowercase())
 }
 
 #[cfg(test)]
@@ -59,6 +60,6 @@ mod tests {
         ] {
             assert_eq!(remote(url).as_deref(), Some("example.com/acme/shop"));
         }
-        assert_eq!(remote(r"C:\mirrors\shop"), None);
+        assert_eq!((remote(r"C:\mirrors\shop"), remote("https://example.com/.")), (None, None));
     }
 }

@@ -161,6 +161,12 @@ impl Pipeline<'_> {
         let Some(cwd) = derived.cwd else { return Ok(()) };
         let Some(seen) = project::observe(Path::new(&cwd), &self.settings.home.dir) else { return Ok(()) };
         sink(Write::new(0, move |db| {
+            // A remote that was added or changed since holds for the repository's other folders too.
+            db.prepare_cached("UPDATE OR FAIL folders SET remote = ?, certain = ? WHERE root = ?")?.execute((
+                &seen.remote,
+                seen.certain,
+                &seen.root,
+            ))?;
             db.prepare_cached("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?)")?.execute((
                 cwd,
                 seen.root,

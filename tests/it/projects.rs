@@ -73,5 +73,28 @@ fn folders_whose_log_folder_has_one_name_stay_apart() {
 fn windows_and_wsl_spellings_are_one_folder() {
     let world = World::new();
     worked_in(&world, &[r"C:\Code\Shop", "/mnt/c/code/shop"]);
-    assert_eq!(tasks(&world, "/mnt/c/Code/Shop"), "task 2, task 1");
+    assert_eq!([tasks(&world, "/mnt/c/Code/Shop"), tasks(&world, "C:/Code/Shop")], ["task 2, task 1"; 2]);
+}
+
+#[test]
+fn a_repository_that_gains_a_remote_stays_one_project() {
+    let world = World::new();
+    let app = world.repository("app");
+    fs::create_dir(format!("{app}/src")).unwrap();
+    worked_in(&world, &[&format!("{app}/src")]);
+    world.run(&["sync"]);
+    world.git(&app, &["remote", "add", "origin", "git@example.com:team/app.git"]);
+    world.save(&Log::claude(2, &app).prompt("task 2"));
+    assert_eq!(tasks(&world, &app), "task 2, task 1");
+}
+
+#[test]
+fn a_repository_that_moves_to_another_owner_stays_one_project_unlike_another_in_its_folder() {
+    let world = World::new();
+    for (number, remote) in [(1, "old/blog"), (2, "old/shop"), (3, "new/shop")] {
+        let mut log = Log::codex(number, "/work/app").prompt(&format!("task {number}"));
+        log.records[0]["payload"]["git"]["repository_url"] = format!("https://example.com/{remote}").into();
+        world.save(&log);
+    }
+    assert_eq!(tasks(&world, "/work/app"), "task 3, task 2");
 }

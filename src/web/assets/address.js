@@ -1,0 +1,74 @@
+// The address is the page's whole state: the path names the view, and the query holds the search and the filters.
+
+export const FILTERS = ["project", "tool", "branch", "machine", "file", "since", "until", "deleted"];
+
+/** @param {string} name */
+export function parameter(name) {
+  return new URLSearchParams(location.search).get(name) ?? "";
+}
+
+/** The filters that are set. */
+export function filters() {
+  return Object.fromEntries(FILTERS.map((name) => [name, parameter(name)]).filter(([, value]) => value));
+}
+
+/** The id of the session that is open, if any. */
+export function openSession() {
+  return location.pathname.match(/^\/sessions\/([^/]+)/)?.[1];
+}
+
+/**
+ * An address with the present search and filters, changed by `changes`. An empty value removes a parameter.
+ * @param {string} path
+ * @param {Record<string, string>} [changes]
+ */
+export function href(path, changes = {}) {
+  const values = Object.entries({ q: parameter("q"), ...filters(), ...changes });
+  const query = new URLSearchParams(values.filter(([, value]) => value)).toString();
+  return query ? `${path}?${query}` : path;
+}
+
+/**
+ * @param {string} session
+ * @param {string | null} [message]
+ */
+export function sessionHref(session, message) {
+  return href(`/sessions/${session}`, { m: message ?? "" });
+}
+
+/** @param {string} project */
+export function projectHref(project) {
+  return `/project?${new URLSearchParams({ project })}`;
+}
+
+/** The address with no filter set. */
+export function unfilteredHref() {
+  return href("/", Object.fromEntries(FILTERS.map((name) => [name, ""])));
+}
+
+const changes = new EventTarget();
+
+/**
+ * @param {string} address
+ * @param {{replace?: boolean}} [options] `replace` for a small step that Back should skip
+ */
+export function go(address, { replace = false } = {}) {
+  if (replace || address === location.pathname + location.search) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
+  changes.dispatchEvent(new Event("change"));
+}
+
+/**
+ * Calls `listener` after every change of address, and makes links within the site change it without a reload.
+ * @param {() => void} listener
+ */
+export function follow(listener) {
+  changes.addEventListener("change", listener);
+  addEventListener("popstate", listener);
+  addEventListener("click", (event) => {
+    const address = event.target instanceof Element && event.target.closest('a[href^="/"]')?.getAttribute("href");
+    if (!address || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(address);
+  });
+}

@@ -1,0 +1,73 @@
+// A project's page: what the next agent is told, and how the project came to stand where it does.
+
+import { get, newestOnly } from "../api.js";
+import { drawOnChange, h } from "../dom.js";
+import { baseName, count } from "../format.js";
+import { backLink, pageView, shortList } from "../widgets.js";
+import { calendar } from "./calendar.js";
+import { fileChart, testChart } from "./charts.js";
+import { contextParts } from "./context.js";
+import { itemRow } from "./items.js";
+import { workPanel } from "./work.js";
+
+const FEW_DECISIONS = 7;
+
+/** @param {string} project */
+export function projectView(project) {
+  document.title = `${baseName(project)} · session-memory`;
+  const about = h("p");
+  const [told, decisions, tests, files, activity] = [h("div"), h("div"), h("div"), h("div"), h("div")];
+  const work = workPanel(project, () => view.refresh());
+  const content = h(
+    "div",
+    {},
+    h("header", {}, backLink(), h("h1", {}, baseName(project)), about),
+    card("What the next agent will be told", told),
+    h("div", "pair", card("Open work", ...work.elements), card("Decisions", decisions)),
+    h("div", "pair", card("Test results", tests), card("Most changed files", files)),
+    card("Activity", activity),
+  );
+  /** @type {(context: Context) => void} */
+  const drawContext = drawOnChange(told, (context) => contextParts(context, project));
+  /** @type {(items: Item[]) => void} */
+  const drawDecisions = drawOnChange(decisions, (items) => timeline(items, project));
+  /** @type {(items: Item[]) => void} */
+  const drawTests = drawOnChange(tests, (items) => testChart(items, project));
+  /** @type {(changed: Overview["files"]) => void} */
+  const drawFiles = drawOnChange(files, (changed) => fileChart(changed, project));
+  /** @type {(days: Day[]) => void} */
+  const drawActivity = drawOnChange(activity, (days) => calendar(days, project));
+  const newest = newestOnly();
+  const view = pageView(content, async () => {
+    /** @type {[Context, Overview] | undefined} */
+    const answers = await newest(Promise.all([get("/context", { project }), get("/overview", { project })]));
+    if (!answers) return;
+    const [context, overview] = answers;
+    about.textContent = `${overview.project} · ${count(overview.sessions, "session")}`;
+    drawContext(context);
+    work.draw(overview);
+    drawDecisions(overview.decisions);
+    drawTests(overview.tests);
+    drawFiles(overview.files);
+    drawActivity(overview.days);
+  });
+  return view;
+}
+
+/**
+ * @param {string} title
+ * @param {HTMLElement[]} content
+ */
+function card(title, ...content) {
+  return h("section", { class: "card", "aria-label": title }, h("h2", {}, title), content);
+}
+
+/**
+ * @param {Item[]} items newest first
+ * @param {string} project
+ */
+function timeline(items, project) {
+  if (items.length === 0) return h("p", "aside", "No decision was found in this project's sessions.");
+  const row = (/** @type {Item} */ item) => itemRow(item, project, { badge: item.kind === "rule" });
+  return shortList("items timeline", items, FEW_DECISIONS, row);
+}

@@ -1,0 +1,55 @@
+//! Tells an open page whether to load again.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use rusqlite::Connection;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::archive::Archive;
+use crate::ids;
+use crate::settings::Settings;
+
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct Revision {
+    /// Differs after any process has changed the archive or `config.toml`.
+    revision: String,
+    /// Whether the first sync of this run is still going.
+    syncing: bool,
+    /// Why syncing last failed, until it succeeds again.
+    problem: Option<String>,
+}
+
+pub struct Changes {
+    /// SQLite counts other connections' commits for each connection, so this one stays open, outside any transaction.
+    archive: Mutex<Archive>,
+    sync: Mutex<Revision>,
+}
+
+impl Changes {
+    pub(super) fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self { archive: Mutex::new(Archive::open(settings)?), sync: Mutex::default() })
+    }
+
+    pub fn sync_started(&self) {
+        lock(&self.sync).syncing = true;
+    }
+
+    pub fn sync_ended(&self, problem: Option<String>) {
+        *lock(&self.sync) = Revision { problem, ..Revision::default() };
+    }
+
+    pub(super) fn revision(&self) -> Result<Revision> {
+        let archive = lock(&self.archive);
+        let version = |db: &Connection| db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0));
+        let configured = archive.settings.data.join("config.toml").metadata().and_then(|file| file.modified()).ok();
+        let state = format!("{:?}", (version(&archive.db)?, version(&archive.recorded)?, configured));
+        Ok(Revision { revision: ids::hex(ids::hash(&[&state])), ..lock(&self.sync).clone() })
+    }
+}
+
+/// Neither value can be left half changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

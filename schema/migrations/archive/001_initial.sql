@@ -235,5 +235,5 @@ CREATE TABLE facts (
     evidence TEXT,
     PRIMARY KEY (thread, position, slot)
 ) WITHOUT ROWID;
--- A context reads only the latest sessions, but a person's rules hold however old they are.
-CREATE INDEX facts_rules ON facts (thread) WHERE kind = 'rule';
+-- A context reads only the latest sessions, but rules and todo lists count however old they are.
+CREATE INDEX facts_lasting ON facts (thread, position, slot) WHERE kind IN ('rule', 'todo', 'commit');

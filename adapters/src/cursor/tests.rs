@@ -103,6 +103,25 @@ fn older_layouts_take_their_folder_from_the_workspace() {
 }
 
 #[test]
+fn a_chat_with_undated_messages_is_dated_by_its_own_row() {
+    let home = editor();
+    let last_time = |id| home.read(&Cursor, id).entries.last().unwrap().at;
+    assert_eq!(last_time("editor-search"), Time::from_millis(1_788_253_206_000));
+    assert_eq!(last_time("tab-datum").unwrap().to_string()[..4], *"2024");
+}
+
+#[test]
+fn a_subagent_with_no_folder_takes_its_parents() {
+    let home = editor();
+    let without = "json_remove(value, '$.workspaceIdentifier')";
+    home.database(
+        GLOBAL,
+        &format!("UPDATE cursorDiskKV SET value = {without} WHERE key = 'composerData:editor-search'"),
+    );
+    assert_eq!(home.read(&Cursor, "editor-search").header.cwd.as_deref(), PROJECT);
+}
+
+#[test]
 fn rows_that_change_in_place_are_noticed() {
     let home = editor();
     let mut passes = Passes::default();

@@ -1,5 +1,6 @@
 //! Reads `state.db`. A session is kept as its own row, then its rows of `messages`.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::ensure;
@@ -41,7 +42,9 @@ pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     // Sessions have no time of update. Compaction and undo change only flags, and a rewrite only ids.
     let active = if messages.has("active") { "total(active)" } else { "0" };
     let progress = format!("count(*) || ':' || ifnull(max(id), 0) || ':' || {active}");
-    for mut session in sessions.rows("ORDER BY started_at DESC", [])? {
+    let mut sessions = sessions.rows("ORDER BY started_at", [])?;
+    inherit_folders(&mut sessions);
+    for mut session in sessions.into_iter().rev() {
         reduce_config(&mut session);
         let id = session["id"].string();
         let log = Log::new(id, super::DATABASE, Role::Snapshot);
@@ -52,6 +55,17 @@ pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+/// A subagent's row names no folder. It is given its parent's, so that excluding the project leaves it out too.
+fn inherit_folders(oldest_first: &mut [Value]) {
+    let mut folders = HashMap::<String, Value>::new();
+    for session in oldest_first {
+        if let Some(folder) = session.get("cwd").or(folders.get(session["parent_session_id"].string())).cloned() {
+            folders.insert(session["id"].string().to_owned(), folder.clone());
+            session["cwd"] = folder;
+        }
+    }
 }
 
 /// Keeps of the model's settings, which can hold a key, only where the session came from.

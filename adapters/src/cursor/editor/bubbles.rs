@@ -94,6 +94,12 @@ fn read_chat(chat: &Value, folder: Option<&str>, out: &mut Parsed) {
     header.start_in(chat["trackedGitRepos"][0]["repoPath"].string());
     header.set_title(TitleSource::Tool, chat.first_of(&["name", "chatTitle"]).unwrap_or_default());
     header.started_at = header.started_at.or(time(&chat["createdAt"])).or(time(&chat["lastSendTime"]));
+    // Older messages have no times, and the database's own says nothing of one chat.
+    if out.entries.iter().all(|entry| entry.at.is_none())
+        && let Some(last) = out.entries.last_mut()
+    {
+        last.at = time(&chat["lastUpdatedAt"]).or(header.started_at);
+    }
     if let Some(parent) = chat["subagentInfo"].first_of(&["parentComposerId"]) {
         header.set_parent(Relation::Subagent, parent);
         out.entries.iter_mut().filter(|entry| entry.kind == Kind::User).for_each(|entry| entry.kind = Kind::Injected);

@@ -10,6 +10,7 @@ use schema::Role;
 use serde_json::{Value, json};
 
 use super::bubbles::text_of;
+use super::lines::TABLE;
 use super::{has_table, value};
 use crate::cursor::EDITOR_DATABASE;
 use crate::json::Lenient;
@@ -33,7 +34,16 @@ impl<'a> Folders<'a> {
         Self { global, storage, listed: OnceCell::new() }
     }
 
+    /// A subagent that names no folder has its parent's, so that excluding the project leaves it out too.
     pub fn of(&self, id: &str, chat: &Value) -> Option<String> {
+        self.own(id, chat).or_else(|| {
+            let parent = chat["subagentInfo"].first_of(&["parentComposerId"])?;
+            let row = value(self.global, TABLE, &format!("composerData:{parent}")).ok()?;
+            self.own(parent, &scrub::parse(&row)?)
+        })
+    }
+
+    fn own(&self, id: &str, chat: &Value) -> Option<String> {
         let listed = || self.listed.get_or_init(|| self.read_lists()).get(id).cloned();
         self.named_by(chat).or_else(|| self.in_headers_table(id)).or_else(listed)
     }

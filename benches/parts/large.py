@@ -59,12 +59,27 @@ def rewrites(setup: Setup) -> Iterator[Figure]:
         chat = {"sessionId": text.uuid(), "lastUpdated": "", "messages": messages}
         for turn in range(REWRITES):
             chat["lastUpdated"] = now = f"2026-01-05T{9 + turn // 60:02}:{turn % 60:02}:00.000Z"
-            for role, words in ("user", text.paragraph(2)), ("gemini", f"{text.paragraph(20)}\n{text.code(200)}"):
-                messages.append({"id": text.uuid(), "timestamp": now, "type": role, "content": words})
+            messages.extend({"id": text.uuid(), "timestamp": now, **message} for message in gemini_turn(text))
             file.write_text(json.dumps(chat, indent=2))
-            require(box.json("sync")["messages_added"] == 2, "a rewrite did not add its two messages")
+            require(box.json("sync")["messages_added"] == 4, "a rewrite did not add its four messages")
         archive, final = size_of(box.data), file.stat().st_size
         detail = f"{megabytes(archive)} / {megabytes(final)}"
         yield Figure(
             f"Archive after {REWRITES} rewrites of a growing file / its final size", archive / final, 2, detail
         )
+
+
+def gemini_turn(text: Text) -> list[dict[str, Any]]:
+    """A prompt, and a reply that reads a file."""
+    result = [{"functionResponse": {"response": {"output": text.code(200)}}}]
+    call = {
+        "id": "read",
+        "name": "read_file",
+        "args": {"file_path": text.path()},
+        "status": "success",
+        "result": result,
+    }
+    return [
+        {"type": "user", "content": text.paragraph(2)},
+        {"type": "gemini", "content": text.paragraph(10), "toolCalls": [call]},
+    ]

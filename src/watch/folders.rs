@@ -144,13 +144,38 @@ fn is_large(tree: &Path) -> bool {
     !unseen.is_empty()
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use adapters::Home;
 
     use super::*;
 
     #[test]
+    fn a_write_is_noticed_in_a_folder_that_was_created_later() {
+        let home = tempfile::tempdir().unwrap();
+        let settings = Settings::load(home.path().join("data"), Home::at(home.path())).unwrap();
+        let mut folders = Folders::new(&settings.data).unwrap();
+        assert!(!folders.cover(&settings).unwrap());
+        let project = home.path().join(".claude/projects/shop");
+        std::fs::create_dir_all(&project).unwrap();
+        assert!(folders.cover(&settings).unwrap());
+        std::fs::write(project.join("one.jsonl"), "{}").unwrap();
+        folders.signals.recv_timeout(Duration::from_secs(120)).unwrap().unwrap();
+    }
+
+    #[test]
+    fn what_a_sync_itself_touches_is_no_change() {
+        let touched = |path: &str| is_our_doing(&Event::default().add_path(path.into()), Path::new("/data"));
+        assert!(touched("/data/archive.db") && touched("/logs/state.db-shm"));
+        assert!(!touched("/logs/state.db-wal"));
+        // An event with no path says that others were lost.
+        assert!(!is_our_doing(&Event::default(), Path::new("/data")));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
     fn a_large_tree_is_watched_only_if_it_holds_logs() {
         let home = tempfile::tempdir().unwrap();
         let claude = home.path().join(".claude");

@@ -12,7 +12,8 @@ ENGLISH = (
 )
 SYLLABLES = [start + vowel + end for start in "bcdfgklmnprstvz" for vowel in "aeiou" for end in ("", "n", "r", "l")]
 VOCABULARY = 30_000
-CODE_LINES = 60_000
+# The lines of one source file share a few names.
+FILES, LINES_IN_A_FILE, NAMES_IN_A_FILE = 600, 100, 60
 SENTENCES = 20_000
 
 LINE_SHAPES = (
@@ -35,7 +36,7 @@ class Text:
         self._words = [*ENGLISH.split(), *made_up]
         self._zipf = list(itertools.accumulate(1 / rank for rank in range(1, len(self._words) + 1)))
         # Drawing whole lines from pools is what makes gigabytes quick to write.
-        self._code = [self._code_line() for _ in range(CODE_LINES)]
+        self._code = [line for _ in range(FILES) for line in self._source_file()]
         self._sentences = [self.sentence() for _ in range(SENTENCES)]
 
     def words(self, count: int) -> list[str]:
@@ -48,7 +49,7 @@ class Text:
         return " ".join(self.random.choices(self._sentences, k=sentences))
 
     def code(self, lines: int) -> str:
-        start = self.random.randrange(CODE_LINES - lines)
+        start = self.random.randrange(len(self._code) - lines)
         return "\n".join(self._code[start : start + lines])
 
     def path(self) -> str:
@@ -69,6 +70,9 @@ class Text:
     def uuid(self) -> str:
         return str(uuid.UUID(bytes=self.random.randbytes(16), version=4))
 
-    def _code_line(self) -> str:
-        words = self.words(4)
+    def _source_file(self) -> list[str]:
+        names = self.words(NAMES_IN_A_FILE)
+        return [self._code_line(self.random.choices(names, k=4)) for _ in range(LINES_IN_A_FILE)]
+
+    def _code_line(self, words: list[str]) -> str:
         return self.random.choice(LINE_SHAPES).format(*words, Name=words[0].title(), number=self.random.randrange(999))

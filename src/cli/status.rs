@@ -8,9 +8,9 @@ use schema::Time;
 use super::Reading;
 use super::output::{self, BAD, BOLD, DIM, ID, NAME, PLAIN, paint};
 use super::table::{self, Column};
-use crate::status::{self, CurrentProject, Problem, State, Status, Tool};
+use crate::status::{self, CurrentProject, Problem, Status, Tool, ToolState};
 use crate::text::count;
-use crate::{dates, ids};
+use crate::{dates, ids, remote};
 
 /// How many of the files that share a problem are named without `--all`.
 const NAMED: usize = 3;
@@ -33,6 +33,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let page = Page { home: &archive.settings.home.dir, all: args.all };
     let mut lines = page.summary(&status);
+    lines.extend(status.remote.iter().flat_map(sharing));
     lines.push(String::new());
     lines.extend(page.tools(&status.tools));
     for tool in &status.tools {
@@ -97,10 +98,10 @@ impl Page<'_> {
     /// A row for each of the tool's folders that exists, or else for the usual one.
     fn rows(&self, tool: &Tool) -> Vec<Vec<String>> {
         let sessions = match tool.state {
-            State::Ok | State::Empty => tool.totals.sessions.to_string(),
-            State::Unreadable => "unreadable".to_owned(),
-            State::NotFound => "not found".to_owned(),
-            State::Disabled => "turned off".to_owned(),
+            ToolState::Ok | ToolState::Empty => tool.totals.sessions.to_string(),
+            ToolState::Unreadable => "unreadable".to_owned(),
+            ToolState::NotFound => "not found".to_owned(),
+            ToolState::Disabled => "turned off".to_owned(),
         };
         let archive_only = Some(tool.totals.archive_only).filter(|&sessions| sessions > 0);
         let mut cells = vec![
@@ -156,6 +157,31 @@ impl Page<'_> {
         let below = Path::new(path).strip_prefix(self.home);
         below.map_or_else(|_| path.to_owned(), |below| Path::new("~").join(below).display().to_string())
     }
+}
+
+fn sharing(state: &remote::State) -> Vec<String> {
+    let unscheduled = if state.configured { "" } else { " (not in config.toml, so not scheduled)" };
+    let mut lines = vec![labelled("Target", paint(PLAIN, &state.target) + unscheduled)];
+    let transfers =
+        [("Last push", state.pushed_at, &state.push_problem), ("Last pull", state.pulled_at, &state.pull_problem)];
+    for (label, time, problem) in transfers {
+        lines.push(labelled(label, when(time)));
+        lines.extend(problem.iter().flat_map(|problem| problem.lines()).map(|line| labelled("", paint(BAD, line))));
+    }
+    let machines = state.machines.iter();
+    let names: Vec<_> =
+        machines.map(|machine| machine.name.clone() + if machine.is_this { " (this one)" } else { "" }).collect();
+    lines.extend((!names.is_empty()).then(|| labelled("Machines", paint(PLAIN, names.join(", ")))));
+    for machine in state.machines.iter().filter(|machine| !machine.still_holds.is_empty()) {
+        let ids: Vec<_> = machine.still_holds.iter().map(|id| ids::short(id)).collect();
+        let (items, ids, name) = (count(ids.len(), "forgotten item"), ids.join(", "), &machine.name);
+        let mut line = format!("The target still holds {items} ({ids}) until `session-memory push` runs on {name}");
+        if !machine.is_this {
+            line += &format!(", or `session-memory push --take-over {name}` here if it is retired");
+        }
+        lines.push(paint(BAD, line));
+    }
+    lines
 }
 
 fn labelled(label: &str, value: String) -> String {

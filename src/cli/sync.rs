@@ -13,13 +13,17 @@ use crate::text::count;
 /// How many warnings are printed. `--json` and `status` have the rest.
 const WARNINGS_SHOWN: usize = 10;
 
+/// How long a scheduled sync waits for one that is already running.
+const SCHEDULED_PATIENCE: Duration = Duration::from_secs(5);
+
 /// Import what is new in the agents' logs
 #[derive(clap::Args)]
 pub struct Args {
     /// Read this folder as the home directory, in place of yours: a backup, a container, Windows from WSL
     #[arg(long, value_name = "DIR")]
     from: Vec<PathBuf>,
-    /// Print only problems, and do not queue behind a long sync that is already running
+    /// For schedulers: print only problems, leave the work to a sync that is already running, and push and pull if
+    /// config.toml names a remote
     #[arg(long, short)]
     quiet: bool,
     /// Print one JSON object
@@ -40,16 +44,22 @@ pub fn run(args: &Args) -> Result<()> {
     let archive = super::open()?;
     let options = Options { homes: (!homes.is_empty()).then_some(homes), retry_now: true, ..Options::default() };
     // A sync that is already running reads the same logs, unless this one was sent elsewhere.
-    let report = if args.quiet && args.from.is_empty() {
-        crate::sync::catch_up(&archive, Duration::from_secs(5), &options)?
-    } else {
-        with_progress(&archive, options)?
-    };
+    let is_scheduled = args.quiet && args.from.is_empty();
+    let report = if is_scheduled { scheduled(&archive, &options)? } else { with_progress(&archive, options)? };
     if args.json {
         return output::print_json(&report);
     }
     warn(&report);
     if args.quiet { Ok(()) } else { output::print([summary(&report)]) }
+}
+
+fn scheduled(archive: &Archive, options: &Options) -> Result<Report> {
+    let report = crate::sync::catch_up(archive, SCHEDULED_PATIENCE, options)?;
+    // A laptop that is offline has still synced.
+    if let Err(error) = crate::remote::exchange(archive, &output::note) {
+        format!("{error:#}").lines().for_each(output::warning);
+    }
+    Ok(report)
 }
 
 pub fn with_progress(archive: &Archive, options: Options) -> Result<Report> {

@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use crate::archive::catalog::{Catalog, Presence, Session};
 use crate::archive::{Archive, database};
+use crate::remote;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Status {
@@ -28,6 +29,8 @@ pub struct Status {
     pub tools: Vec<Tool>,
     /// The working directory's project.
     pub project: CurrentProject,
+    /// The target of `push` and `pull`, if there is one.
+    pub remote: Option<remote::State>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -44,7 +47,7 @@ pub struct Totals {
 pub struct Tool {
     pub id: &'static str,
     pub name: &'static str,
-    pub state: State,
+    pub state: ToolState,
     /// Where its logs are looked for.
     pub places: Vec<Place>,
     #[serde(flatten)]
@@ -61,7 +64,7 @@ pub struct Tool {
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum ToolState {
     /// It has sessions in the archive.
     Ok,
     /// It has none, though it has files with data.
@@ -101,6 +104,7 @@ pub fn gather(archive: &Archive, catalog: &Catalog, cwd: &Path) -> Result<Status
         totals: totals(catalog, |_| true),
         tools: adapters::ALL.iter().map(|adapter| tool(archive, catalog, *adapter)).collect::<Result<_>>()?,
         project: current_project(catalog, cwd),
+        remote: remote::state(archive)?,
     })
 }
 
@@ -123,15 +127,15 @@ fn tool(archive: &Archive, catalog: &Catalog, adapter: &dyn Adapter) -> Result<T
     let (mut damaged, unknown_types) = problems::tallied(archive, id)?;
     damaged.retain(|record| unreadable.iter().all(|file| file.path != record.path));
     let state = if archive.settings.adapters().all(|enabled| enabled.id() != id) {
-        State::Disabled
+        ToolState::Disabled
     } else if totals.sessions > 0 {
-        State::Ok
+        ToolState::Ok
     } else if !unreadable.is_empty() {
-        State::Unreadable
+        ToolState::Unreadable
     } else if places.iter().any(|place| place.exists) {
-        State::Empty
+        ToolState::Empty
     } else {
-        State::NotFound
+        ToolState::NotFound
     };
     let last_sync = archive.db.query_row(
         "SELECT max(read_at) FROM units JOIN logs ON logs.unit = units.id JOIN generations ON log = logs.id WHERE tool = ?",

@@ -27,7 +27,7 @@ const LOOK_FOR_FOLDERS: Duration = Duration::from_millis(500);
 
 /// What a running watch has to tell. Each problem is told once.
 pub enum News<'a> {
-    /// The first sync has ended, or a later one that read something or has warnings.
+    /// A sync has ended that was the first, or the first after a failure, or that read something or has warnings.
     Synced(&'a Report),
     /// The system cannot tell of changes, for this reason, so the logs are polled from now on.
     Polling(&'a str),
@@ -115,7 +115,6 @@ impl<F: FnMut(News)> Watch<F> {
                 if report.behind {
                     self.schedule.changed(Instant::now());
                 }
-                self.failure = None;
                 self.report(report);
             }
             Err(error) => {
@@ -140,7 +139,9 @@ impl<F: FnMut(News)> Watch<F> {
         report.warnings.retain(|warning| self.warned.insert((warning.path.clone(), warning.message.clone())));
         let is_first = !self.has_synced && !report.behind;
         self.has_synced |= is_first;
-        if is_first || report.bytes_read > 0 || report.messages_added > 0 || !report.warnings.is_empty() {
+        let has_recovered = self.failure.take().is_some();
+        let found_something = report.bytes_read + report.messages_added + report.unreadable > 0;
+        if is_first || has_recovered || found_something || !report.warnings.is_empty() {
             (self.tell)(News::Synced(&report));
         }
     }

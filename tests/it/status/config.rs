@@ -1,9 +1,9 @@
-//! `config.toml`, from the file to what the commands do.
+//! `config.toml`, from the file to what the commands do. `inject` is tested with the hooks.
 
 use serde_json::Value;
 
 use super::tool;
-use crate::support::{Log, World, field, items};
+use crate::support::{Log, World, field, files_under, items};
 
 fn titles(world: &World, filters: &[&str]) -> Vec<String> {
     let listed = world.json(&[&["list"], filters].concat());
@@ -88,6 +88,22 @@ fn machine_names_the_sessions_read_here() {
     let world = shop_and_blog();
     world.configure("machine = 'laptop'");
     assert_eq!(field(&Value::from(world.sessions()), "machine"), ["laptop", "laptop"]);
+}
+
+#[test]
+fn remote_is_the_target_of_a_push_and_of_the_scheduled_sync() {
+    let world = shop_and_blog();
+    assert!(world.json(&["status"])["remote"].is_null());
+    world.configure("machine = 'laptop'\nremote = '~/shared'");
+    let before_any_push = world.output(&["sync", "--quiet"]);
+    assert!(before_any_push.status.success() && !before_any_push.stderr.is_empty(), "{before_any_push:?}");
+    world.run(&["push"]);
+    let pushed = files_under(&world.home.join("shared")).len();
+    world.save(&Log::claude(3, "/work/shop").prompt("Add a test"));
+    world.run(&["sync", "--quiet"]);
+    assert!(files_under(&world.home.join("shared")).len() > pushed);
+    let page = world.run(&["status"]);
+    assert!(page.contains("laptop (this one)") && !page.contains("never"), "{page}");
 }
 
 #[test]

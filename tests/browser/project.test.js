@@ -30,7 +30,8 @@ visit("a TODO can be resolved, reopened and dismissed", [shop], async ({ page, w
 
 visit("what is added is kept and found, and a refused text is not lost", [shop], async (v) => {
   const { page, open, world, complaints } = v;
-  await open(PAGE);
+  await open(`/project?project=${world.root}`);
+  await page.getByText("Nothing to hand over yet").waitFor();
   const field = page.getByLabel("What to remember");
   await field.fill("x".repeat(4001));
   await field.press("Enter");
@@ -42,8 +43,8 @@ visit("what is added is kept and found, and a refused text is not lost", [shop],
   await field.fill("Keep prices in cents");
   await field.press("Enter");
   await page.locator(".timeline p", { hasText: "Keep prices in cents" }).waitFor();
-  const { id } = world.json("events", "--kind", "decision").events.at(-1);
-  world.run("resolve", id, "--dismiss");
+  assert.equal(world.json("events", "--kind", "decision").events.at(-1).text, "Keep prices in cents");
+  await page.locator(".timeline").getByRole("button", { name: "Dismiss" }).click();
   await hasTexts(page.locator(".timeline s"), ["Keep prices in cents"]);
   await page.getByRole("searchbox").fill("cents");
   await hasTexts(page.locator(".recorded mark"), ["cents"]);

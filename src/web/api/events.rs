@@ -1,11 +1,12 @@
-use schema::{Author, Detail, Event, EventKind, Status};
+use schema::{Author, Detail, Event, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::parameters::{self, Limit};
 use crate::events;
 use crate::filter::Filters;
-use crate::recorded::{self, NewEvent, Verdict};
+use crate::recorded::checked::{self, Applied};
+use crate::recorded::{LONGEST_TEXT, NewEvent, Verdict};
 use crate::web::failure::{Answer, Failure};
 use crate::web::route::Call;
 
@@ -54,29 +55,42 @@ pub fn list(call: &Call, filters: Filters, selection: Selection) -> Answer<Event
 pub struct Recording {
     /// Any folder of the project
     project: String,
-    kind: EventKind,
+    /// goal, decision, rule, discovery, todo, bug, blocker, next_action or checkpoint
+    kind: String,
     text: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct OneEvent {
+pub struct AppliedEvent {
     event: Event,
+    /// False where the event already stood so.
+    changed: bool,
 }
 
-pub fn record(call: &Call, recording: Recording) -> Answer<OneEvent> {
+impl From<Applied> for AppliedEvent {
+    fn from(Applied { event, changed }: Applied) -> Self {
+        Self { event, changed }
+    }
+}
+
+pub fn record(call: &Call, recording: Recording) -> Answer<AppliedEvent> {
     let (archive, catalog) = call.open()?;
     parameters::project(&recording.project, &archive, &catalog)?;
-    let Recording { kind, text, project } = &recording;
-    if matches!(
-        kind,
-        EventKind::Checkpoint | EventKind::Commit | EventKind::FileChange | EventKind::Command | EventKind::TestResult
-    ) {
-        return Err(Failure::bad("kind", format!("a {kind} cannot be recorded here")));
-    }
-    let folder = &archive.settings.expand(project);
-    let detail = Detail::default();
-    let new = NewEvent { kind: *kind, text, author: Author::Person, tool: None, folder, session: None, detail };
-    Ok(OneEvent { event: recorded::append(&archive, &catalog.projects, new).map_err(Failure::invalid("text"))? })
+    let new = NewEvent {
+        kind: checked::kind(&recording.kind).map_err(Failure::invalid("kind"))?,
+        text: &recording.text,
+        author: Author::Person,
+        tool: None,
+        folder: &archive.settings.expand(&recording.project),
+        session: None,
+        detail: Detail::default(),
+    };
+    let at_fault = if is_acceptable(&recording.text) { "project" } else { "text" };
+    Ok(checked::record(&archive, &catalog, new).map_err(Failure::invalid(at_fault))?.into())
+}
+
+fn is_acceptable(text: &str) -> bool {
+    (1..=LONGEST_TEXT).contains(&text.trim().chars().count())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -97,18 +111,17 @@ enum NamedVerdict {
     Reopened,
 }
 
-pub fn resolve(call: &Call, resolving: Resolving) -> Answer<OneEvent> {
+pub fn resolve(call: &Call, resolving: Resolving) -> Answer<AppliedEvent> {
     let (archive, catalog) = call.open()?;
+    checked::check_id(call.part("event")).map_err(Failure::invalid("event"))?;
     let event = events::find(&archive, &catalog, call.part("event")).map_err(Failure::unknown("event"))?;
-    if event.status.is_none() {
-        return Err(Failure::bad("event", format!("a {} has no status to change", event.kind)));
-    }
     let verdict = match resolving.verdict {
         NamedVerdict::Done => Verdict::Done,
         NamedVerdict::Dismissed => Verdict::Dismissed,
         NamedVerdict::Reopened => Verdict::Reopened,
     };
-    recorded::resolve(&archive, &event, verdict, resolving.note.as_deref(), Author::Person)
-        .map_err(Failure::invalid("note"))?;
-    Ok(OneEvent { event: events::find(&archive, &catalog, &event.id)? })
+    let note = resolving.note.as_deref().filter(|note| !note.trim().is_empty());
+    let at_fault = if note.is_none_or(is_acceptable) { "verdict" } else { "note" };
+    let applied = checked::resolve(&archive, &catalog, event, verdict, note, Author::Person);
+    Ok(applied.map_err(Failure::invalid(at_fault))?.into())
 }

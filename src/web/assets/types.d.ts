@@ -112,7 +112,8 @@ interface Item {
   outcome?: "pass" | "fail";
   passed?: number;
   failed?: number;
-  failing?: string[];
+  /** The memory file that it was read from. */
+  source?: string;
 }
 
 interface Day {
@@ -137,6 +138,7 @@ interface Context extends Record<ContextList, Item[]> {
   goal: Item | null;
   state: Item | null;
   next_action: Item | null;
+  conflicts: { earlier: Item; later: Item }[];
   markdown: string;
 }
 

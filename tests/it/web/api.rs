@@ -96,10 +96,11 @@ fn an_overview_counts_changes_and_local_days() {
 #[test]
 fn what_is_recorded_and_resolved_shows_on_the_command_line() {
     let (world, server, _) = shop();
-    let before = server.get("/revision");
+    let (before, project) = (server.get("/revision"), world.repository("till"));
     assert_eq!(server.get("/revision"), before);
-    let recorded = server.post("/events", &json!({"project": SHOP, "kind": "bug", "text": "Totals drift"})).json(200);
-    assert_eq!(field(&world.json(&["context", "--project", SHOP])["bugs"], "text"), ["Totals drift"]);
+    let recorded =
+        server.post("/events", &json!({"project": project, "kind": "bug", "text": "Totals drift"})).json(200);
+    assert_eq!(field(&world.json(&["context", "--project", &project])["bugs"], "text"), ["Totals drift"]);
     assert_ne!(server.get("/revision"), before);
     let path = format!("/events/{}/resolve", recorded["event"]["id"].as_str().unwrap());
     for (body, status) in [(json!({}), "done"), (json!({"verdict": "reopened"}), "open")] {
@@ -140,9 +141,9 @@ fn a_bad_parameter_is_named() {
 
 #[test]
 fn a_bad_body_is_refused_and_records_nothing() {
-    let (_world, server, _) = shop();
+    let (world, server, _) = shop();
     let before = server.get("/events");
-    let event = |kind: &str, text: &str| json!({"project": SHOP, "kind": kind, "text": text});
+    let event = |kind: &str, text: &str| json!({"project": world.root, "kind": kind, "text": text});
     for (body, name) in [
         (event("wish", "x"), "kind"),
         (event("commit", "x"), "kind"),

@@ -70,7 +70,7 @@ fn no_route_gives_a_secret() {
     let log = Log::claude(1, "/work/shop").prompt(&said).run(&said, &said, 1).todos(&[(&said, "pending")]);
     world.save(&log);
     let server = Server::synced(&world);
-    let recorded = server.post("/events", &json!({"project": "/work/shop", "kind": "todo", "text": said}));
+    let recorded = server.post("/events", &json!({"project": world.root, "kind": "todo", "text": said}));
     let message = &server.get(&format!("/sessions/{}/messages", log.native_id))["messages"][0]["id"];
     let mut answers = vec![recorded.json(200)];
     for (route, operation) in server.routes() {

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { count, moment, number, relativeDay } from "../format.js";
 import { shortList } from "../widgets.js";
-import { sourceHref } from "./items.js";
+import { sourceHref, testBadge, testResult } from "./items.js";
 
 const RUNS_SHOWN = 48;
 const FEW_FILES = 8;
@@ -20,27 +20,17 @@ export function testChart(tests, project) {
   const size = (/** @type {Item} */ run) => Math.log(2 + (run.passed ?? 0) + (run.failed ?? 0));
   const largest = Math.max(...runs.map(size));
   const bar = (/** @type {Item} */ run) => {
-    const label = `${moment(run.at)}: ${result(run)}`;
+    const label = `${moment(run.at)}: ${testResult(run)}`;
     const href = sourceHref(run, project);
     return h("a", { class: run.outcome, href, title: label, "aria-label": label, "--size": `${size(run) / largest}` });
   };
   const failures = runs.filter((run) => run.outcome === "fail").length;
-  const latest = h(
-    "a",
-    { class: `badge ${last.outcome === "pass" ? "good" : "bad"}`, href: sourceHref(last, project) },
-    result(last),
-  );
+  const latest = h("a", { href: sourceHref(last, project) }, testBadge(last));
   return [
     h("p", "facts", "Latest", latest, h("span", {}, `${failures} of the last ${count(runs.length, "run")} failed`)),
     h("div", "runs", runs.map(bar)),
     h("small", "axis", h("span", {}, relativeDay(first.at)), h("span", {}, relativeDay(last.at))),
   ];
-}
-
-/** @param {Item} run */
-function result({ outcome, passed, failed }) {
-  const counts = [failed && `${number(failed)} failed`, passed && `${number(passed)} passed`].filter(Boolean);
-  return counts.join(", ") || (outcome === "pass" ? "passed" : "failed");
 }
 
 /**

@@ -1,11 +1,15 @@
 // What the next agent in the project will be told.
 
 import { h } from "../dom.js";
-import { number } from "../format.js";
+import { count, number } from "../format.js";
 import { button, copy, notice, shortList } from "../widgets.js";
 import { itemRow } from "./items.js";
 
 const FEW = 3;
+
+/** In characters. */
+const CITED_ID = 8;
+const QUOTED_START = 40;
 
 /** @type {[ContextList, string][]} */
 const LISTS = [
@@ -25,15 +29,22 @@ const LISTS = [
  * @param {string} project
  */
 export function contextParts(context, project) {
-  const { goal, state, next_action, markdown } = context;
-  const leading = [goal, state, next_action].map((item) => item?.id);
+  const { goal, state, next_action, conflicts, markdown } = context;
   /** @type {[string, (Item | null)[]][]} */
   const groups = [
     ["Goal", [goal]],
     ["State", [state]],
     ["Next", [next_action]],
   ];
-  for (const [name, title] of LISTS) groups.push([title, context[name].filter((item) => !leading.includes(item.id))]);
+  for (const { later, earlier } of conflicts) groups.push(["Conflict", [later, earlier]]);
+  const leading = groups.flatMap(([, items]) => items.map((item) => item?.id));
+  let leftOut = 0;
+  for (const [name, title] of LISTS) {
+    const items = context[name].filter((item) => !leading.includes(item.id));
+    const told = items.filter((item) => isIn(markdown, item));
+    groups.push([title, told]);
+    leftOut += items.length - told.length;
+  }
   const rows = groups.flatMap(([title, candidates]) => {
     const items = candidates.filter((item) => item !== null);
     const list = shortList("items", items, FEW, (item) => itemRow(item, project));
@@ -44,6 +55,26 @@ export function contextParts(context, project) {
   const advice = "Goals, decisions and open work are picked up from sessions. You can also add to the open work.";
   return [
     rows.length > 0 ? h("dl", "context", rows) : notice("Nothing to hand over yet", advice),
-    h("details", {}, h("summary", {}, `The exact text, ${size} bytes`), h("pre", "exact", markdown), copyButton),
+    h(
+      "details",
+      {},
+      h(
+        "summary",
+        {},
+        `The exact text: ${size} bytes${leftOut > 0 ? `, with no room for ${count(leftOut, "more item")}` : ""}`,
+      ),
+      h("pre", "exact", markdown),
+      copyButton,
+    ),
   ];
+}
+
+/**
+ * Whether an item found room in the text, which cites it by the start of its id, or else quotes it.
+ * @param {string} markdown
+ * @param {Item} item
+ */
+function isIn(markdown, item) {
+  const isQuoted = Boolean(item.source) || item.kind === "file_change";
+  return markdown.includes(isQuoted ? item.text.slice(0, QUOTED_START) : item.id.slice(0, CITED_ID));
 }

@@ -3,11 +3,11 @@
 import { get, newestOnly } from "../api.js";
 import { drawOnChange, h } from "../dom.js";
 import { baseName, count } from "../format.js";
-import { backLink, pageView, shortList } from "../widgets.js";
+import { backLink, button, iconButton, pageView, shortList } from "../widgets.js";
 import { calendar } from "./calendar.js";
 import { fileChart, testChart } from "./charts.js";
 import { contextParts } from "./context.js";
-import { itemRow } from "./items.js";
+import { itemRow, resolving } from "./items.js";
 import { workPanel } from "./work.js";
 
 const FEW_DECISIONS = 7;
@@ -17,7 +17,8 @@ export function projectView(project) {
   document.title = `${baseName(project)} · session-memory`;
   const about = h("p");
   const [told, decisions, tests, files, activity] = [h("div"), h("div"), h("div"), h("div"), h("div")];
-  const work = workPanel(project, () => view.refresh());
+  const changed = () => view.refresh();
+  const work = workPanel(project, changed);
   const content = h(
     "div",
     {},
@@ -30,11 +31,11 @@ export function projectView(project) {
   /** @type {(context: Context) => void} */
   const drawContext = drawOnChange(told, (context) => contextParts(context, project));
   /** @type {(items: Item[]) => void} */
-  const drawDecisions = drawOnChange(decisions, (items) => timeline(items, project));
+  const drawDecisions = drawOnChange(decisions, (items) => timeline(items, project, changed));
   /** @type {(items: Item[]) => void} */
   const drawTests = drawOnChange(tests, (items) => testChart(items, project));
-  /** @type {(changed: Overview["files"]) => void} */
-  const drawFiles = drawOnChange(files, (changed) => fileChart(changed, project));
+  /** @type {(counts: Overview["files"]) => void} */
+  const drawFiles = drawOnChange(files, (counts) => fileChart(counts, project));
   /** @type {(days: Day[]) => void} */
   const drawActivity = drawOnChange(activity, (days) => calendar(days, project));
   const newest = newestOnly();
@@ -65,9 +66,16 @@ function card(title, ...content) {
 /**
  * @param {Item[]} items newest first
  * @param {string} project
+ * @param {() => Promise<void>} changed
  */
-function timeline(items, project) {
+function timeline(items, project, changed) {
   if (items.length === 0) return h("p", "aside", "No decision was found in this project's sessions.");
-  const row = (/** @type {Item} */ item) => itemRow(item, project, { badge: item.kind === "rule" });
+  const row = (/** @type {Item} */ item) => {
+    const controls =
+      item.status === "current"
+        ? iconButton("cross", "Dismiss", resolving(item, "dismissed", changed))
+        : button("link", "Reopen", resolving(item, "reopened", changed));
+    return itemRow(item, project, { badge: item.kind === "rule", controls });
+  };
   return shortList("items timeline", items, FEW_DECISIONS, row);
 }

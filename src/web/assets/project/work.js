@@ -2,8 +2,8 @@
 
 import { post } from "../api.js";
 import { drawOnChange, h } from "../dom.js";
-import { button, iconButton, shortList, toast } from "../widgets.js";
-import { itemRow } from "./items.js";
+import { button, iconButton, shortList } from "../widgets.js";
+import { itemRow, resolving } from "./items.js";
 
 const FEW = 6;
 
@@ -14,19 +14,13 @@ const KINDS = { todo: "Todo", bug: "Bug", blocker: "Blocker", decision: "Decisio
  * @param {() => Promise<void>} changed
  */
 export function workPanel(project, changed) {
-  /** @type {(item: Item, verdict: string, told: string) => () => Promise<void>} */
-  const resolve = (item, verdict, told) => async () => {
-    await post(`/events/${item.id}/resolve`, { verdict });
-    toast(told);
-    await changed();
-  };
   const openRow = (/** @type {Item} */ item) => {
-    const done = iconButton("check", "Mark as done", resolve(item, "done", "Marked as done"));
-    const dismiss = iconButton("cross", "Dismiss", resolve(item, "dismissed", "Dismissed"));
+    const done = iconButton("check", "Mark as done", resolving(item, "done", changed));
+    const dismiss = iconButton("cross", "Dismiss", resolving(item, "dismissed", changed));
     return itemRow(item, project, { badge: true, controls: h("div", "group", done, dismiss) });
   };
   const closedRow = (/** @type {Item} */ item) =>
-    itemRow(item, project, { badge: true, controls: button("link", "Reopen", resolve(item, "reopened", "Reopened")) });
+    itemRow(item, project, { badge: true, controls: button("link", "Reopen", resolving(item, "reopened", changed)) });
 
   const [open, closed, closedCount] = [h("div"), h("div"), h("summary")];
   const history = h("details", {}, closedCount, closed);

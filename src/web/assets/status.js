@@ -5,6 +5,7 @@ import { drawOnChange, h } from "./dom.js";
 import { count, moment } from "./format.js";
 import { backLink, pageView, shortList, toolLabel, withCode } from "./widgets.js";
 
+const FEW_PLACES = 2;
 const FEW_PROBLEMS = 3;
 
 const STATES = {
@@ -24,7 +25,7 @@ export function statusView() {
     const advice = "To read logs from another home directory too, add it to `homes` in `config.toml`.";
     return [
       h("header", {}, backLink(), h("h1", {}, "Status"), h("p", {}, [totals(status), size, synced].join(" · "))),
-      h("ul", "card tools", status.tools.map(tool)),
+      h("ul", "card tools", status.tools.toSorted((a, b) => b.sessions - a.sessions).map(tool)),
       h("p", "aside", withCode(advice)),
     ];
   });
@@ -40,7 +41,8 @@ function totals({ sessions, messages, archive_only }) {
 /** @param {ToolStatus} status */
 function tool(status) {
   const found = status.places.filter((place) => place.exists);
-  const places = (found.length > 0 ? found : status.places).map((place) => h("span", "path", place.path));
+  const paths = (found.length > 0 ? found : status.places).map((place) => place.path);
+  const places = shortList("places", paths, FEW_PLACES, (path) => h("li", "path", path));
   const problems = [...status.unreadable, ...status.damaged];
   const problem = (/** @type {{path: string, message: string}} */ { path, message }) =>
     h("li", {}, h("span", "path", path), withCode(message));

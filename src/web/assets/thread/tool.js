@@ -11,8 +11,10 @@ import { foldedRow, gist, rest } from "./message.js";
 /** @import { Child } from "../dom.js" */
 /** @import { Step, Surroundings } from "./rows.js" */
 
+const LONGEST_PATH = 64;
+
 /** The arguments that say most about a call, best first. */
-const TELLING = ["description", "question", "subject", "pattern", "query", "url", "\\w*path", "\\w*file", "skill"].map(
+const TELLING = ["description", "subject", "pattern", "query", "url", "\\w*path", "\\w*file", "skill"].map(
   (name) => new RegExp(`^${name}: (.+)`, "im"),
 );
 
@@ -60,7 +62,7 @@ function describe(call, cwd) {
   /** @type {(label: string, text: string, className?: string) => Child[]} */
   const line = (label, text, className = "gist code") => [
     h("b", {}, label),
-    h("span", className, gist(shortenPaths(text, cwd))),
+    h("span", className, gist(keepFileName(shortenPaths(text.replace(`cd ${cwd} && `, ""), cwd)))),
   ];
   const plain = () => h("pre", { class: "input", tabindex: "0" }, text);
   switch (call.action) {
@@ -97,10 +99,20 @@ function describe(call, cwd) {
     }
     default: {
       const argument = TELLING.map((name) => text.match(name)?.[1]).find(Boolean);
-      const label = call.action === "question" ? "Asked" : tool.replace(/^mcp__/, "").replace("__", ": ");
-      return { line: line(label, argument ?? text), draw: plain };
+      if (call.action === "question")
+        return { line: line("Asked", text.match(/^question: (.+)/m)?.[1] ?? text, "gist"), draw: plain };
+      return { line: line(tool.replace(/^mcp__/, "").replace("__", ": "), argument ?? text), draw: plain };
     }
   }
+}
+
+/**
+ * A long path loses its start, where a line that is cut would lose the file's name.
+ * @param {string} text
+ */
+function keepFileName(text) {
+  const isLongPath = text.length > LONGEST_PATH && /^\S+$/.test(text) && !text.includes("://");
+  return isLongPath ? `…${text.slice(-LONGEST_PATH).replace(/^[^/\\]+(?=[/\\])/, "")}` : text;
 }
 
 /** @param {string} item */
@@ -122,5 +134,5 @@ function outcome(output) {
   if (output?.exit_code) return h("span", "badge bad", `exit ${output.exit_code}`);
   if (output?.action === "failed") return h("span", "badge bad", "failed");
   if (output?.action === "rejected") return h("span", "badge warn", "you refused");
-  return output?.action === "answer" && h("span", "badge good", "you answered");
+  return output?.action === "answer" && h("span", "answer", output.text);
 }

@@ -4,14 +4,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use rusqlite::Connection;
+use schema::Time;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::archive::Archive;
-use crate::ids;
 use crate::settings::Settings;
+use crate::{ids, sync};
 
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Revision {
     /// Differs after any process has changed the archive or `config.toml`.
     revision: String,
@@ -24,7 +25,15 @@ pub struct Revision {
 pub struct Changes {
     /// SQLite counts other connections' commits for each connection, so this one stays open, outside any transaction.
     archive: Mutex<Archive>,
-    sync: Mutex<Revision>,
+    sync: Mutex<SyncState>,
+}
+
+#[derive(Clone, Default)]
+enum SyncState {
+    #[default]
+    Settled,
+    First,
+    Failed(Time, String),
 }
 
 impl Changes {
@@ -33,11 +42,11 @@ impl Changes {
     }
 
     pub fn sync_started(&self) {
-        lock(&self.sync).syncing = true;
+        *lock(&self.sync) = SyncState::First;
     }
 
     pub fn sync_ended(&self, problem: Option<String>) {
-        *lock(&self.sync) = Revision { problem, ..Revision::default() };
+        *lock(&self.sync) = problem.map_or(SyncState::Settled, |problem| SyncState::Failed(Time::now(), problem));
     }
 
     pub(super) fn revision(&self) -> Result<Revision> {
@@ -45,7 +54,13 @@ impl Changes {
         let version = |db: &Connection| db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0));
         let configured = archive.settings.data.join("config.toml").metadata().and_then(|file| file.modified()).ok();
         let state = format!("{:?}", (version(&archive.db)?, version(&archive.recorded)?, configured));
-        Ok(Revision { revision: ids::hex(ids::hash(&[&state])), ..lock(&self.sync).clone() })
+        let (syncing, problem) = match lock(&self.sync).clone() {
+            SyncState::Settled => (false, None),
+            SyncState::First => (true, None),
+            // A later sync that found nothing new is not reported, but it leaves its time.
+            SyncState::Failed(at, problem) => (false, (sync::last_run(&archive) <= Some(at)).then_some(problem)),
+        };
+        Ok(Revision { revision: ids::hex(ids::hash(&[&state])), syncing, problem })
     }
 }
 

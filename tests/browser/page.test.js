@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { Log } from "./support/log.js";
 import { eventually, hasTexts, visit } from "./support/visit.js";
 
+const IMAGE = "https://example.invalid/pixel.png";
 const MARKUP = [
   "<script>alert(1)</script><img src=x onerror=alert(2)><iframe src=https://example.invalid></iframe>",
   "[link](javascript:alert(3)) <javascript:alert(4)> [data](data:text/html,x) [relative](//example.invalid)",
-  "![image](https://example.invalid/pixel.png) <style>body{display:none}</style><!-- <textarea>",
+  `![image](${IMAGE}) <style>body{display:none}</style><!-- <textarea>`,
 ].join("\n\n");
 const FOLDER = '/work/<img src=x>"';
 
@@ -23,8 +24,9 @@ visit("markup from a log stays text in every view", [hostile], async ({ page, op
   const assertInert = async () => {
     assert.equal(await page.locator("body :is(script, iframe, style, textarea, u, img:not(.brand img))").count(), 0);
     const links = await page.locator("a[href]").evaluateAll((links) => links.map((link) => link.getAttribute("href")));
-    const outside = links.filter((link) => !/^\/(?!\/)/.test(link ?? ""));
-    assert.deepEqual([...new Set([...outside, "https://example.invalid/pixel.png"])].length, 1, outside.join());
+    // An image becomes a link to itself. No other link may lead off the site.
+    const leadsOff = (/** @type {string | null} */ link) => link !== IMAGE && !/^\/(?!\/)/.test(link ?? "");
+    assert.deepEqual(links.filter(leadsOff), []);
   };
   await page.locator(".projects .card").waitFor();
   await assertInert();

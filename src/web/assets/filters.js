@@ -63,7 +63,7 @@ function group(title, name, facets, label) {
     const attributes = { href: address, title, "aria-current": isChosen && "true", "data-key": `${name} ${value}` };
     return h("li", {}, h("a", attributes, h("span", "name", label(value)), h("span", "count", number(sessions))));
   };
-  const list = shortList("choices", values, FEW, choice);
+  const list = shortList("choices", values, FEW, choice, name);
   return values.length > 0 && h("nav", { "aria-label": title }, h("h2", {}, title), list);
 }
 

@@ -42,7 +42,7 @@ function totals({ sessions, messages, archive_only }) {
 function tool(status) {
   const found = status.places.filter((place) => place.exists);
   const paths = (found.length > 0 ? found : status.places).map((place) => place.path);
-  const places = shortList("places", paths, FEW_PLACES, (path) => h("li", "path", path));
+  const places = shortList("places", paths, FEW_PLACES, (path) => h("li", "path", path), status.id);
   const problems = [...status.unreadable, ...status.damaged];
   const problem = (/** @type {{path: string, message: string}} */ { path, message }) =>
     h("li", {}, h("span", "path", path), withCode(message));
@@ -54,6 +54,6 @@ function tool(status) {
       ? h("a", { href: `/?tool=${status.id}` }, totals(status))
       : h("span", status.state === "unreadable" ? "badge bad" : "badge", STATES[status.state]),
     places,
-    problems.length > 0 && shortList("problems", problems, FEW_PROBLEMS, problem),
+    problems.length > 0 && shortList("problems", problems, FEW_PROBLEMS, problem, status.id),
   );
 }

@@ -107,6 +107,9 @@ export async function copy(text, what) {
   toast(`${what} copied`);
 }
 
+/** The keys of the short lists that show all, so that they stay so when they are drawn again. */
+const expanded = new Set();
+
 /**
  * The first few of `items`, and a button for the rest.
  * @template Item
@@ -114,16 +117,20 @@ export async function copy(text, what) {
  * @param {Item[]} items
  * @param {number} few
  * @param {(item: Item) => HTMLElement} draw
+ * @param {string} [name] tells lists of one class apart
  */
-export function shortList(className, items, few, draw) {
-  const list = h("ul", className, items.slice(0, few).map(draw));
-  if (items.length <= few) return list;
-  const more = button("link", `Show ${items.length - few} more`, () => {
-    const rest = items.slice(few).map(draw);
-    more.parentElement?.replaceWith(...rest);
-    rest[0]?.querySelector("a")?.focus({ preventScroll: true });
-  });
-  list.append(h("li", "more", more));
+export function shortList(className, items, few, draw, name = "") {
+  const [list, key] = [h("ul", className), `${className} ${name}`];
+  const drawList = () => {
+    const showsAll = expanded.has(key);
+    const toggle = button("link", showsAll ? "Show fewer" : `Show ${items.length - few} more`, () => {
+      if (!expanded.delete(key)) expanded.add(key);
+      drawList();
+    });
+    toggle.dataset.key = key;
+    fill(list, (showsAll ? items : items.slice(0, few)).map(draw), items.length > few && h("li", "more", toggle));
+  };
+  drawList();
   return list;
 }
 

@@ -31,6 +31,19 @@ fn it_keeps_syncing_and_its_revision_tells() {
 }
 
 #[test]
+fn a_failing_sync_is_told_until_it_works_again() {
+    let world = World::new();
+    let server = Server::start(world.command(&["serve", "--port", "0"]));
+    server.wait_for("/revision", |revision| revision["syncing"] == false);
+    world.configure("exclude = [");
+    server
+        .wait_for("/revision", |revision| revision["problem"].as_str().is_some_and(|why| why.contains("config.toml")));
+    assert!(server.send("GET /api/v1/sessions", &[], "").error(500).contains("config.toml"));
+    world.configure("");
+    server.wait_for("/revision", |revision| revision["problem"].is_null());
+}
+
+#[test]
 fn a_port_in_use_is_named_with_the_way_out() {
     let taken = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let port = taken.local_addr().unwrap().port().to_string();

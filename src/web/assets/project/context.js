@@ -47,7 +47,7 @@ export function contextParts(context, project) {
   }
   const rows = groups.flatMap(([title, candidates]) => {
     const items = candidates.filter((item) => item !== null);
-    const list = shortList("items", items, FEW, (item) => itemRow(item, project));
+    const list = shortList("items", items, FEW, (item) => itemRow(item, project), title);
     return items.length > 0 ? [h("dt", {}, title), h("dd", {}, list)] : [];
   });
   const size = number(new TextEncoder().encode(markdown).length);

@@ -59,10 +59,7 @@ export class ThreadView {
   refresh() {
     return this.#enqueue(async () => {
       if (!this.#scroller.element.isConnected) return this.#followAddress();
-      const before = JSON.stringify(this.#details);
-      await this.#loadDetails();
-      if (before === JSON.stringify(this.#details)) return;
-      await this.#hits.load(this.#id, this.#transcript.query);
+      await Promise.all([this.#loadDetails(), this.#hits.load(this.#id, this.#transcript.query)]);
       if (this.#transcript.hasLater) return;
       await this.#transcript.loadLater();
       const follows = this.#scroller.isAtEnd;

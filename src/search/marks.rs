@@ -15,6 +15,9 @@ use crate::text;
 const SNIPPET: usize = 220;
 const LEAD: usize = 50;
 
+/// How many bytes a snippet gives up to start or end at a space.
+const WORD: usize = 24;
+
 /// The most marks that are looked for in one text.
 const MOST_MARKS: usize = 400;
 
@@ -139,10 +142,11 @@ impl Marker {
         let mut start = text.floor_char_boundary(best.start.saturating_sub(LEAD));
         let mut end = text.floor_char_boundary((start + SNIPPET).max(best.end));
         if start > 0 {
-            start += text[start..best.start].find(char::is_whitespace).unwrap_or(0);
+            start += text[start..best.start].find(char::is_whitespace).filter(|step| *step < WORD).unwrap_or(0);
         }
         if end < text.len() {
-            end = text[best.end..end].rfind(char::is_whitespace).map_or(end, |space| best.end + space);
+            let space = text[best.end..end].rfind(char::is_whitespace).map(|space| best.end + space);
+            end = space.filter(|space| end - space < WORD).unwrap_or(end);
         }
         let dots = |cut: bool| if cut { "…" } else { "" };
         format!("{}{}{}", dots(start > 0), text::one_line(&text::printable(&text[start..end])), dots(end < text.len()))
@@ -180,5 +184,12 @@ mod tests {
             snippet.starts_with('…') && snippet.contains("the needle here") && snippet.len() < 2 * SNIPPET,
             "{snippet}"
         );
+    }
+
+    #[test]
+    fn text_without_spaces_is_not_cut_away_for_lack_of_one() {
+        let term = Term::new("quince", false).unwrap();
+        let snippet = Marker::new([(&term, 1.0)]).unwrap().snippet(&format!("quince {}", "缓".repeat(160)));
+        assert!(snippet.len() > SNIPPET - WORD, "{snippet}");
     }
 }

@@ -3,7 +3,7 @@
 mod api;
 mod export;
 mod safety;
-mod server;
+pub mod server;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::Command;

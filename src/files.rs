@@ -1,6 +1,5 @@
 //! Edits people's text files without disturbing what is theirs.
 
-use std::collections::HashMap;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::ops::Range;
@@ -89,29 +88,19 @@ fn link_target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-/// `text` with the BOM and line endings of `stored`. Where those are mixed, a line that stays keeps its own.
+/// `text` with the BOM and line endings of `stored`. Where those are mixed, a line keeps its own, edited or not.
 fn in_form_of(stored: &str, text: &str) -> String {
     let old: Vec<(&str, &str)> = stored.trim_start_matches(BOM).split_inclusive('\n').filter_map(ended).collect();
     let new: Vec<&str> = text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')).collect();
     let mostly_crlf = old.iter().filter(|(_, ending)| *ending == "\r\n").count() * 2 > old.len();
     let usual = if mostly_crlf { "\r\n" } else { "\n" };
-    let same = |(old, new): &(&(&str, &str), &&str)| old.0 == **new;
-    let head = old.iter().zip(&new).take_while(same).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
-    let between: HashMap<&str, &str> = old[head..old.len() - tail].iter().copied().collect();
-
-    let mut content = String::from_iter(stored.starts_with(BOM).then_some(BOM));
-    for (n, line) in new.iter().enumerate() {
-        let from_end = new.len() - n;
-        let ending = if n < head {
-            old[n].1
-        } else if from_end <= tail {
-            old[old.len() - from_end].1
-        } else {
-            between.get(line).unwrap_or(&usual)
-        };
-        content.extend([line, ending]);
+    let mut endings = vec![usual; new.len()];
+    let old_lines: Vec<&str> = old.iter().map(|(line, _)| *line).collect();
+    for change in similar::capture_diff_slices(similar::Algorithm::Myers, &old_lines, &new) {
+        change.old_range().zip(change.new_range()).for_each(|(was, is)| endings[is] = old[was].1);
     }
+    let mut content = String::from_iter(stored.starts_with(BOM).then_some(BOM));
+    content.extend(new.iter().zip(endings).flat_map(|(line, ending)| [line, ending]));
     content + text.rsplit('\n').next().unwrap_or_default()
 }
 

@@ -65,6 +65,7 @@ export default {
    * @typedef {{ sessionID: string, system: { type: "text", text: string }[] }} Request
    * @param {{
    *   location: { directory: string },
+   *   event: { subscribe(): AsyncIterable<{ type: string }> },
    *   session: { hook(name: "context", handler: (request: Request) => Promise<void>): Promise<unknown> },
    * }} host
    */
@@ -73,5 +74,11 @@ export default {
       const text = await contextOf(sessionID, host.location.directory);
       if (text) system.push({ type: "text", text });
     });
+    const archiveTurns = async () => {
+      for await (const { type } of host.event.subscribe()) {
+        if (type.startsWith("session.execution.") && !type.endsWith(".started")) await run(COMMANDS.end, {});
+      }
+    };
+    archiveTurns().catch(() => {});
   },
 };

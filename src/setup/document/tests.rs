@@ -182,7 +182,7 @@ fn a_mutated_file_is_refused_or_comes_back_whole() {
             chars.splice(at..end, new.chars());
         }
         let (text, mut made) = (String::from_iter(chars), BTreeSet::new());
-        let is_theirs = !text.contains("/old") && !text.contains("session-memory") && !text.contains(" hook ");
+        let is_theirs = ["/old", "session-memory", " hook ", "#was "].iter().all(|ours| !text.contains(ours));
         let Ok(added) = add(path, &text, "/new", &mut made) else {
             drop(remove(path, &text, &made));
             continue;

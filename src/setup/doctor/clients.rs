@@ -80,18 +80,23 @@ impl Examiner<'_> {
         let mut wrong = Vec::new();
         for entry in group {
             match editor::holds(path, &entry.content) {
-                Ok(holds) => wrong.extend((!holds).then(|| entry.clone())),
                 Err(error) => return fault(format!("{error:#}"), format!("Correct the file, then run {install}.")),
-            }
-        }
-        let server = group.iter().find(|entry| entry.purpose == Purpose::Server);
-        if let Some(registered) = server.and_then(|entry| entries::read(path, &entry.content).ok()?) {
-            if registered["enabled"] == false || registered["disabled"] == true {
-                return fault(format!("the MCP server is turned off in {file}"), "Turn it on there.".to_owned());
-            }
-            if let Some(Err(failure)) = Server::of(&registered).filter(|_| self.can_serve).map(|it| self.attempt(it)) {
-                let fix = format!("Run {install}. If that changes nothing, install the program itself again.");
-                return fault(format!("the MCP server in {file} {failure}"), fix);
+                Ok(holds) if entry.purpose != Purpose::Server => wrong.extend((!holds).then(|| entry.clone())),
+                // A server is judged by whether it works: its variables differ between a client's profiles.
+                Ok(_) => {
+                    let registered = entries::read(path, &entry.content).ok().flatten().unwrap_or_default();
+                    if registered["enabled"] == false || registered["disabled"] == true {
+                        return fault(format!("the MCP server is turned off in {file}"), "Turn it on there.".into());
+                    }
+                    match Server::of(&registered).map(|server| self.attempt(server)) {
+                        None => wrong.push(entry.clone()),
+                        Some(Ok(())) => {}
+                        Some(Err(failure)) => {
+                            let fix = format!("Run {install}. If that changes nothing, install the program again.");
+                            return fault(format!("the MCP server in {file} {failure}"), fix);
+                        }
+                    }
+                }
             }
         }
         wrong.first()?;
@@ -99,6 +104,9 @@ impl Examiner<'_> {
     }
 
     fn attempt(&mut self, server: Server) -> Result<(), String> {
+        if !self.can_serve {
+            return Ok(());
+        }
         self.tried
             .entry(server)
             .or_insert_with_key(|server| server.call().map_err(|error| format!("{error:#}")))

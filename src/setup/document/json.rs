@@ -49,9 +49,9 @@ impl Format for Json {
         let label = name.map(|name| format!("{}: ", Value::from(name))).unwrap_or_default();
         let own_line = format!("\n{indent}{label}{}", pretty(value, &indent, indent_unit(&text))?);
         let mut new = match inside {
+            _ if !inside.is_empty() && !inside.contains('\n') => format!(" {label}{value}"),
             _ if inside.trim().is_empty() => format!("{own_line}\n{outer}"),
-            _ if inside.contains('\n') => own_line,
-            _ => format!(" {label}{value}"),
+            _ => own_line,
         };
         let last = holder.members.last();
         new.extend(last.and_then(|last| last.comma).map(|_| ','));

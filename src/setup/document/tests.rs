@@ -18,6 +18,7 @@ const JSON: &[&str] = &[
     "{ /* none */ }",
     "{\n  // none\n}",
     r#"{"a":1,"servers":{},"hooks":{"start":[]}}"#,
+    r#"{"servers":{ },"hooks":{"start":[]}}"#,
     r#"{ "servers": { "b": {"command": "b"}, }, }"#,
     "{\n\t\"a\": \"}\" // last\n}\n",
     "{\n    \"a\": [1,\n 2], // last\n    // \"b\": 2,\n\n}",

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, ParseOptions, ParseResult, ast, parse_to_ast};
+use jsonc_parser::{CollectOptions, ParseOptions, ParseResult, Scanner, ScannerOptions, ast, parse_to_ast};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
@@ -83,7 +83,7 @@ impl Format for Json {
         if before.len() == holder.inside.start && after.trim_start().len() == text.len() - holder.inside.end {
             let closing = format!("\n{}", indent_at(text, holder.inside.start - 1));
             cut.end += if after.starts_with(&closing) { closing.len() } else { 0 };
-        } else if last_line(&before[member.previous_end..]).contains("//")
+        } else if ends_in_line_comment(&before[member.previous_end..])
             && text[cut.start..member.whole.start].contains('\n')
             && !after.trim_start_matches(',').trim_start_matches([' ', '\t']).starts_with('\n')
         {
@@ -168,8 +168,9 @@ fn pretty(value: &Value, indent: &str, unit: &str) -> Option<String> {
     Some(String::from_utf8(bytes).ok()?.replace('\n', &format!("\n{indent}")))
 }
 
-fn last_line(text: &str) -> &str {
-    text.rsplit('\n').next().unwrap_or_default()
+fn ends_in_line_comment(comments: &str) -> bool {
+    let mut scanner = Scanner::new(comments, &ScannerOptions::default());
+    matches!(std::iter::from_fn(|| scanner.scan().ok()?).last(), Some(Token::CommentLine(_)))
 }
 
 fn indent_of(line: &str) -> &str {
@@ -177,11 +178,11 @@ fn indent_of(line: &str) -> &str {
 }
 
 fn indent_at(text: &str, offset: usize) -> &str {
-    indent_of(last_line(&text[..offset]))
+    indent_of(text[..offset].rsplit('\n').next().unwrap_or_default())
 }
 
-/// That of the first indented member.
+/// That of the first indented member or item.
 fn indent_unit(text: &str) -> &str {
-    let members = text.lines().filter(|line| line.trim_start().starts_with('"'));
+    let members = text.lines().filter(|line| line.trim_start().starts_with(['"', '{']));
     members.map(indent_of).find(|indent| !indent.is_empty()).unwrap_or(USUAL_INDENT)
 }

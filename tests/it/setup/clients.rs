@@ -24,8 +24,13 @@ const CONFIGS: &[(&str, &str)] = &[
 
 #[test]
 fn uninstall_gives_back_every_config_byte_for_byte() {
-    let forms: [fn(&str) -> String; 3] =
-        [str::to_owned, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")), |text| text.trim_end().to_owned()];
+    let forms: [fn(&str) -> String; 5] = [
+        str::to_owned,
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        |text| text.trim_end().to_owned(),
+        |text| text.lines().zip(["\n", "\r\n"].into_iter().cycle()).flat_map(<[_; 2]>::from).collect(),
+        |text| text.lines().zip(["\r\n", "\n"].into_iter().cycle()).flat_map(<[_; 2]>::from).collect(),
+    ];
     for form in forms {
         let machine = Machine::with(CLIENTS);
         for (name, text) in CONFIGS {
@@ -42,7 +47,8 @@ fn uninstall_gives_back_every_config_byte_for_byte() {
             let (path, now) = (machine.world.home.join(name), machine.read(name));
             assert!(now.contains("session-memory"), "{name}");
             assert!(path.is_symlink() && path.metadata().unwrap().mode() & 0o777 == 0o640, "{name}");
-            assert!(!form(text).contains('\r') || !now.replace("\r\n", "").contains('\n'), "{name}");
+            let is_crlf = |text: &str| text.contains('\r') && !text.replace("\r\n", "").contains('\n');
+            assert!(!is_crlf(&form(text)) || is_crlf(&now), "{name}");
         }
         assert!(machine.run(&["install"]).contains("Nothing changed."));
         assert_eq!(machine.home(), installed);

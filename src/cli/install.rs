@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> Result<()> {
     ensure_all_done(&report.edits)?;
     if !args.dry_run {
         output::print([
-            "\nNew sessions start with their project's context. `session-memory doctor` checks it all.".into()
+            "\nRestart any client that is running. `session-memory doctor` checks the result.".into()
         ])?;
     }
     Ok(())

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Reading;
 use super::output::{self, PLAIN, paint};
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     session: Vec<String>,
     /// The most bytes of Markdown to print
-    #[arg(long, value_name = "BYTES", default_value_t = context::BUDGET)]
+    #[arg(long, value_name = "BYTES", default_value_t = context::BUDGET, value_parser = budget)]
     budget: usize,
     #[command(flatten)]
     reading: Reading,
@@ -32,4 +32,10 @@ pub fn run(args: &Args) -> Result<()> {
         return output::print_json(&context);
     }
     output::print(context.markdown(args.budget).lines().map(|line| paint(PLAIN, line)))
+}
+
+fn budget(given: &str) -> Result<usize> {
+    let (bytes, least) = (given.parse()?, context::SMALLEST_BUDGET);
+    ensure!(bytes >= least, "a context needs at least {least} bytes");
+    Ok(bytes)
 }

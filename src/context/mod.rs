@@ -1,26 +1,46 @@
 //! What someone who takes over a project needs to know.
 
+mod budget;
+mod files;
+mod gather;
+mod markdown;
+mod precedence;
+mod rank;
+mod repository;
+
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
-use schema::{Event, EventKind, Status};
+use gather::Gathered;
+pub use precedence::Conflict;
+use rank::{Ranking, Standing};
+pub use repository::Repository;
+use schema::{Event, EventKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
-use crate::derive::{BLOCK_END, BLOCK_START};
-use crate::{events, ids};
+use crate::events::{Item, Role};
 
 /// The size of a context in bytes, unless another is asked for. Clients cut start-up text that is much longer.
 pub const BUDGET: usize = 6000;
+
+/// With less, there is no room for an item.
+pub const SMALLEST_BUDGET: usize = 500;
+
+/// The most entries of a list, of the test results, and of the sessions.
+const LONGEST_LIST: usize = 50;
+const MOST_TESTS: usize = 5;
+const MOST_SESSIONS: usize = 20;
 
 pub struct Request<'a> {
     /// Any folder of the project. Where `sessions` are named, their project is taken instead.
     pub folder: &'a Path,
     /// If any are named, the context is built from these alone.
     pub sessions: &'a [&'a Session],
-    /// The id of a session to leave out, such as the caller's own.
+    /// The id of a session to leave out, such as the caller's own. What it recorded stays in.
     pub without: Option<&'a str>,
 }
 
@@ -31,6 +51,8 @@ pub struct Context {
     pub project: String,
     /// Whether the project is known to be a repository.
     pub certain: bool,
+    /// The repository as it is now, if it is on this machine.
+    pub repository: Option<Repository>,
     pub goal: Option<Event>,
     pub state: Option<Event>,
     pub next_action: Option<Event>,
@@ -38,75 +60,76 @@ pub struct Context {
     pub rules: Vec<Event>,
     pub decisions: Vec<Event>,
     pub discoveries: Vec<Event>,
+    /// With the next actions that earlier sessions left open.
     pub todos: Vec<Event>,
     pub bugs: Vec<Event>,
     pub blockers: Vec<Event>,
+    pub conflicts: Vec<Conflict>,
     pub files: Vec<Event>,
     pub tests: Vec<Event>,
     pub sessions: Vec<Session>,
+    /// How many sessions the project has, or how many were named.
+    pub total_sessions: usize,
+    /// The latest session's next best sentences, oldest first, which fill what is left of the budget.
+    #[serde(skip)]
+    notes: Vec<Event>,
+    /// By the id of an event.
+    #[serde(skip)]
+    standings: HashMap<String, Standing>,
 }
 
 pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<Context> {
-    let folder = request.sessions.first().and_then(|session| session.cwd.as_deref()).map_or(request.folder, Path::new);
-    let project = catalog.projects.at(folder);
-    let wanted = |id: Option<&str>| {
-        (id.is_none() || id != request.without)
-            && (request.sessions.is_empty() || request.sessions.iter().any(|session| Some(&*session.id) == id))
+    let Gathered { project, sessions, mut items, mut repository } = gather::gather(archive, catalog, request)?;
+    let ranking = Ranking::new(catalog, &sessions, &items, repository.as_ref());
+    let goal = ranking.goal(&items).cloned();
+    items.retain(Item::stands);
+    let conflicts = precedence::settle(&mut items, &ranking, repository.as_ref());
+    let (state, next_action) = (ranking.state(&items).cloned(), ranking.next_action(&items).cloned());
+    let files = files::changed(&items, catalog, &ranking, repository.as_mut());
+
+    let mut context = Context { project: project.root, certain: project.certain, conflicts, ..Context::default() };
+    let mut keep = |item: &Item| {
+        context.standings.insert(item.event.id.clone(), ranking.standing(item, repository.as_ref()));
+        item.event.clone()
     };
-    let mut all = events::of_project(archive, catalog, &project)?;
-    all.retain(|event| {
-        wanted(event.session.as_deref()) && !matches!(event.status, Some(Status::Done | Status::Superseded))
-    });
-    let list = |kind| all.iter().rev().filter(|event| event.kind == kind).cloned().collect::<Vec<_>>();
-    let sessions = catalog.listed().filter(|session| session.project_key.as_ref() == Some(&project.key));
-    Ok(Context {
-        goal: list(EventKind::Goal).into_iter().next(),
-        state: list(EventKind::Checkpoint).into_iter().next(),
-        next_action: list(EventKind::NextAction).into_iter().chain(list(EventKind::Todo)).next(),
-        goals: list(EventKind::Goal),
-        rules: list(EventKind::Rule),
-        decisions: list(EventKind::Decision),
-        discoveries: list(EventKind::Discovery),
-        todos: list(EventKind::Todo),
-        bugs: list(EventKind::Bug),
-        blockers: list(EventKind::Blocker),
-        files: list(EventKind::FileChange),
-        tests: list(EventKind::TestResult),
-        sessions: sessions.filter(|session| wanted(Some(&session.id))).cloned().collect(),
-        project: project.root,
-        certain: project.certain,
-    })
+    let mut list = |kinds: &[EventKind]| {
+        let is_next = |item: &Item| {
+            item.event.kind == EventKind::NextAction
+                && next_action.as_ref().is_some_and(|next| next.event.id == item.event.id)
+        };
+        let wanted = |item: &&Item| {
+            kinds.contains(&item.event.kind) && !matches!(item.role, Role::Note | Role::Question) && !is_next(item)
+        };
+        ranking.best(items.iter().filter(wanted), LONGEST_LIST).into_iter().map(&mut keep).collect::<Vec<_>>()
+    };
+    context.goals = list(&[EventKind::Goal]);
+    context.rules = list(&[EventKind::Rule]);
+    context.decisions = list(&[EventKind::Decision]);
+    context.discoveries = list(&[EventKind::Discovery]);
+    context.todos = list(&[EventKind::Todo, EventKind::NextAction]);
+    context.bugs = list(&[EventKind::Bug]);
+    context.blockers = list(&[EventKind::Blocker]);
+    context.goal = goal.as_ref().map(&mut keep);
+    context.state = state.as_ref().map(&mut keep);
+    context.next_action = next_action.as_ref().map(&mut keep);
+    context.notes =
+        items.iter().filter(|item| item.role == Role::Note && ranking.is_lead(item)).map(&mut keep).collect();
+    context.tests = ranking.tests(&items).take(MOST_TESTS).map(&mut keep).collect();
+    context.files = files.iter().take(LONGEST_LIST).map(&mut keep).collect();
+    context.total_sessions = sessions.len();
+    context.sessions = sessions.into_iter().take(MOST_SESSIONS).cloned().collect();
+    context.repository = repository;
+    Ok(context)
 }
 
 impl Context {
     /// Whether nothing at all is known of the project.
     pub fn is_empty(&self) -> bool {
-        self.sessions.is_empty() && self.items().next().is_none()
+        self.sessions.is_empty() && self.standings.is_empty()
     }
 
-    /// At most `budget` bytes, ending on a whole item.
+    /// At most `budget` bytes, ending on a whole item and saying what was left out.
     pub fn markdown(&self, budget: usize) -> String {
-        let mut text = format!("{BLOCK_START} -->\n# History of {}\n", self.project);
-        for event in self.items() {
-            let line = format!("- {}: {} ({})\n", event.kind, event.text, ids::short(&event.id));
-            if text.len() + line.len() + BLOCK_END.len() < budget {
-                text += &line;
-            }
-        }
-        text + BLOCK_END + "\n"
-    }
-
-    fn items(&self) -> impl Iterator<Item = &Event> {
-        let lists = [
-            &self.rules,
-            &self.decisions,
-            &self.blockers,
-            &self.bugs,
-            &self.todos,
-            &self.discoveries,
-            &self.tests,
-            &self.files,
-        ];
-        [&self.goal, &self.state, &self.next_action].into_iter().flatten().chain(lists.into_iter().flatten())
+        markdown::page(self).fit(budget)
     }
 }

@@ -74,9 +74,9 @@ impl Patterns {
 /// The output without colour, and without the labels that task runners put before each line.
 fn plain(output: &str) -> String {
     const LABELS: &[&str] = &[
-        r"(?:\[[^\]\n]+\]|[^ \n]+[-_][0-9]+) +\|(?: |$)",    // act, docker compose
-        r"\[[^\]\n]+\](?: |$)",                    // mise, concurrently, Maven's log level
-        r"[@.a-z][^ \n]*[ :]test[^ \n]*: ?", // pnpm, bun and turbo in a workspace
+        r"(?:\[[^\]\n]+\]|[^ \n]+[-_][0-9]+) +\|(?: |$)", // act, docker compose
+        r"\[[^\]\n]+\](?: |$)",                           // mise, concurrently, Maven's log level
+        r"[@.a-z][^ \n]*[ :]test[^ \n]*: ?",              // pnpm, bun and turbo in a workspace
     ];
     static LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^(?:{})", LABELS.join("|"))).unwrap());
     let mut plain = String::with_capacity(output.len());

@@ -74,11 +74,18 @@ fn commands_that_only_speak_of_tests() {
 /// with two of them failing. Only the dotnet samples were written by hand. Here are each sample's name, its command
 /// and the names of the two tests.
 const SAMPLES: &[(&str, &str, [&str; 2])] = &[
-    ("pytest", "pytest", ["tests/test_cart.py::CartTest::test_discount", "tests/test_cart.py::CartTest::test_rounding"]),
+    (
+        "pytest",
+        "pytest",
+        ["tests/test_cart.py::CartTest::test_discount", "tests/test_cart.py::CartTest::test_rounding"],
+    ),
     (
         "unittest",
         "python -m unittest",
-        ["test_discount (tests.test_cart.CartTest.test_discount)", "test_rounding (tests.test_cart.CartTest.test_rounding)"],
+        [
+            "test_discount (tests.test_cart.CartTest.test_discount)",
+            "test_rounding (tests.test_cart.CartTest.test_rounding)",
+        ],
     ),
     ("nextest", "cargo nextest run", ["cart::discount", "cart::rounding"]),
     ("cargo", "cargo test", ["cart::discount", "cart::rounding"]),

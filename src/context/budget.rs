@@ -1,0 +1,122 @@
+//! Fits a page into a number of bytes: whole lines, the most valuable first, and a count of those left out.
+
+use std::cmp::Reverse;
+
+use crate::derive::{BLOCK_END, BLOCK_START};
+use crate::extract::facts::Score;
+use crate::text;
+
+/// The worth of what a page must have if there is any room.
+pub const ESSENTIAL: Score = 1000;
+
+/// What is taken from a line's worth for each doubling of its length, and from that of its longer form.
+const PER_DOUBLING: f32 = 4.0;
+const LONGER_FORM: Score = 22;
+
+#[derive(Default)]
+pub struct Page {
+    /// Always shown.
+    pub head: String,
+    pub sections: Vec<Section>,
+    /// What is left out whatever the budget: a number and its noun.
+    pub unlisted: Vec<(usize, &'static str)>,
+}
+
+pub struct Section {
+    pub heading: Option<&'static str>,
+    /// What a line is called where it is left out, unless it is not missed.
+    pub noun: Option<&'static str>,
+    pub lines: Vec<Line>,
+}
+
+pub struct Line {
+    pub worth: Score,
+    /// The short form, and a longer one if there is more to say.
+    pub forms: Vec<String>,
+}
+
+/// For each line of each section, the number of the form that is shown.
+type Shown = Vec<Vec<Option<usize>>>;
+
+impl Page {
+    pub fn fit(&self, budget: usize) -> String {
+        let mut shown: Shown = self.sections.iter().map(|section| vec![None; section.lines.len()]).collect();
+        let mut room = budget.saturating_sub(self.frame("").len());
+        let mut added = Vec::new();
+        for (section, line, form) in self.offers() {
+            let (forms, before) = (&self.sections[section].lines[line].forms, shown[section][line]);
+            if before != form.checked_sub(1) {
+                continue;
+            }
+            let heading = self.sections[section].heading.filter(|_| shown[section].iter().all(Option::is_none));
+            let needed = forms[form].len() + 1 + heading.map_or(0, |heading| heading_line(heading).len());
+            let freed = before.map_or(0, |before| forms[before].len() + 1);
+            if let Some(left) = (room + freed).checked_sub(needed) {
+                (room, shown[section][line]) = (left, Some(form));
+                added.push((section, line, before));
+            }
+        }
+        // Saying what was left out takes room too.
+        loop {
+            let page = self.frame(&self.body(&shown));
+            match added.pop() {
+                _ if page.len() <= budget => return page,
+                Some((section, line, before)) => shown[section][line] = before,
+                None => return String::new(),
+            }
+        }
+    }
+
+    /// Each form of each line, the most valuable first.
+    fn offers(&self) -> Vec<(usize, usize, usize)> {
+        let mut offers = Vec::new();
+        for (section, Section { lines, .. }) in self.sections.iter().enumerate() {
+            for (line, Line { worth, forms }) in lines.iter().enumerate() {
+                let length = if *worth < ESSENTIAL / 2 { (forms[0].len() as f32 / 100.0).log2() } else { 0.0 };
+                let worth = worth - (PER_DOUBLING * length) as Score;
+                offers.push((worth, (section, line, 0)));
+                offers.extend(
+                    (forms.len() > 1).then_some((worth.min(LONGER_FORM / 2) - LONGER_FORM, (section, line, 1))),
+                );
+            }
+        }
+        offers.sort_by_key(|(worth, _)| Reverse(*worth));
+        offers.into_iter().map(|(_, offer)| offer).collect()
+    }
+
+    fn body(&self, shown: &Shown) -> String {
+        let (mut body, mut left_out) = (String::new(), Vec::<(usize, &str)>::new());
+        for (section, shown) in self.sections.iter().zip(shown) {
+            let lines: Vec<_> =
+                section.lines.iter().zip(shown).filter_map(|(line, form)| Some(&line.forms[(*form)?])).collect();
+            if let Some(heading) = section.heading.filter(|_| !lines.is_empty()) {
+                body += &heading_line(heading);
+            }
+            lines.iter().for_each(|line| body.extend([line.as_str(), "\n"]));
+            left_out.extend(section.noun.map(|noun| (section.lines.len() - lines.len(), noun)));
+        }
+        for (more, noun) in &self.unlisted {
+            match left_out.iter_mut().find(|(_, counted)| counted == noun) {
+                Some((number, _)) => *number += more,
+                None => left_out.push((*more, noun)),
+            }
+        }
+        let counts: Vec<_> = left_out
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, noun)| text::count(*number, noun))
+            .collect();
+        if !counts.is_empty() {
+            body += &format!("\nLeft out: {}.\n", counts.join(", "));
+        }
+        body
+    }
+
+    fn frame(&self, body: &str) -> String {
+        format!("{BLOCK_START} -->\n{}{body}{BLOCK_END}\n", self.head)
+    }
+}
+
+fn heading_line(heading: &str) -> String {
+    format!("\n## {heading}\n")
+}

@@ -1,0 +1,111 @@
+//! Follows the conversation: where turns begin and end, and whose words a text holds.
+
+use schema::{Action, Author, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::facts::{Evidence, Fact, FactKey, Facts};
+use super::offers::Offer;
+use super::prose::{Prose, Sign, Signs};
+use super::{Seen, prompts};
+use crate::text;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Turns {
+    prompts: u32,
+    /// Whether the person has spoken and the agent has not yet answered in words.
+    awaits_reply: bool,
+    worked: bool,
+    /// The agent's last message, which ends its turn unless a tool call follows, and the step that it would then be.
+    reply: Option<(FactKey, Option<Fact>)>,
+    step: Option<FactKey>,
+    offer: Option<Offer>,
+    /// A plan that awaits the person's verdict: its call, and its facts.
+    plan: Option<(String, Vec<FactKey>)>,
+}
+
+impl Turns {
+    pub fn observe(&mut self, seen: &Seen, facts: &mut Facts) {
+        let is_plan = seen.entry.actions.contains(&Action::Plan);
+        match seen.entry.kind {
+            Kind::User => self.prompt(seen, facts),
+            Kind::Assistant => self.reply(seen, is_plan, facts),
+            Kind::ToolCall => self.call(seen, is_plan, facts),
+            Kind::ToolResult => self.result(seen, facts),
+            Kind::Summary => {
+                drop(Prose::read(&seen.entry.text, Sign::Summary.into()).add_to(facts, seen, Author::Agent))
+            }
+            Kind::Reasoning | Kind::Injected => {}
+        }
+    }
+
+    fn prompt(&mut self, seen: &Seen, facts: &mut Facts) {
+        self.step.take().into_iter().for_each(|step| facts.withdraw(step));
+        let setting = Signs::default().with(Sign::FirstPrompt, self.prompts == 0);
+        prompts::read(seen, setting, self.offer.take(), facts);
+        (self.prompts, self.awaits_reply, self.worked, self.reply) = (self.prompts + 1, true, false, None);
+    }
+
+    fn reply(&mut self, seen: &Seen, is_plan: bool, facts: &mut Facts) {
+        let restates = std::mem::take(&mut self.awaits_reply) && self.prompts > 1;
+        let prose =
+            Prose::read(&seen.entry.text, Signs::default().with(Sign::Restates, restates).with(Sign::Plan, is_plan));
+        let Some((opening, signs)) = prose.opening() else { return };
+        self.step.take().into_iter().for_each(|step| facts.withdraw(step));
+        prose.add_to(facts, seen, Author::Agent);
+        if is_plan {
+            facts.add(seen.position, seen.fact(Evidence::Plan, Author::Agent, &prose.title()));
+        }
+        let doubts = [Sign::Remaining, Sign::Unverified, Sign::Forbid, Sign::Hedge, Sign::Question, Sign::Still];
+        let evidence =
+            Evidence::Reply { worked: self.worked, claims_done: signs.has(Sign::Did) && !signs.has_any(&doubts) };
+        let key = facts.add(seen.position, seen.fact(evidence, Author::Agent, &opening));
+        self.reply = Some((key, prose.announced_step().map(|step| seen.fact(Evidence::Step, Author::Agent, step))));
+        self.offer = Offer::of(&prose, seen.id);
+    }
+
+    fn call(&mut self, seen: &Seen, is_plan: bool, facts: &mut Facts) {
+        (self.worked, self.offer) = (true, None);
+        if let Some((key, step)) = self.reply.take() {
+            match step {
+                Some(step) => {
+                    facts.amend(key, step);
+                    self.step = Some(key);
+                }
+                None => facts.withdraw(key),
+            }
+        }
+        if is_plan {
+            let prose = Prose::read(&seen.entry.text, Sign::Plan.into());
+            let mut keys = prose.add_to(facts, seen, Author::Agent);
+            keys.push(facts.add(seen.position, seen.fact(Evidence::Plan, Author::Agent, &prose.title())));
+            self.plan = seen.entry.call.clone().map(|call| (call, keys));
+        }
+    }
+
+    /// Of a tool's result, only what the person typed is read.
+    fn result(&mut self, seen: &Seen, facts: &mut Facts) {
+        let plan = self.plan.take_if(|(call, _)| Some(&*call) == seen.entry.call.as_ref());
+        for action in &seen.entry.actions {
+            match action {
+                Action::Answer { question, answer } if !answer.trim().is_empty() => {
+                    let (question, answer) =
+                        (text::clip(&text::one_line(question), super::QUOTE / 2), text::one_line(answer));
+                    Prose::whole(&format!("{question} → {answer}"), Sign::Answer.into()).add_to(
+                        facts,
+                        seen,
+                        Author::Person,
+                    );
+                    self.awaits_reply = true;
+                }
+                Action::Rejected(Some(reason)) => {
+                    Prose::read(reason, Sign::Refusal.into()).add_to(facts, seen, Author::Person);
+                    self.awaits_reply = true;
+                }
+                _ => {}
+            }
+        }
+        if seen.entry.actions.iter().any(|action| matches!(action, Action::Rejected(_) | Action::Failed)) {
+            plan.into_iter().flat_map(|(_, keys)| keys).for_each(|key| facts.withdraw(key));
+        }
+    }
+}

@@ -111,7 +111,9 @@ pub(crate) fn open_foreign(path: &Path) -> rusqlite::Result<Connection> {
 
 /// The name of the file or folder `levels` above `path`; 0 is the file's own.
 pub(crate) fn name_at(path: &Path, levels: usize) -> &str {
-    path.ancestors().nth(levels).and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default()
+    // Every sync asks this several times of every file, and `Path::ancestors` is a tenth of an idle one.
+    let mut names = path.as_os_str().as_encoded_bytes().rsplit(|&byte| std::path::is_separator(byte.into()));
+    names.nth(levels).and_then(|name| std::str::from_utf8(name).ok()).unwrap_or_default()
 }
 
 /// Hands over a JSON-lines file that many sessions share, one log for each value of `field`.

@@ -1,5 +1,7 @@
 //! What a session's logs say about the session as a whole.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Time;
@@ -71,6 +73,10 @@ pub struct Header {
     pub delegated: Vec<String>,
     /// The hash of the first prompt, where a subagent's log looks like a person's session.
     pub opening: Option<String>,
+    /// Native ids of the latest records, by which another session's log may give this one a title.
+    pub leaves: Vec<String>,
+    /// The titles that this log gives, each to the session with that leaf.
+    pub leaf_titles: BTreeMap<String, String>,
     /// When the session began, for messages that carry no time.
     pub started_at: Option<Time>,
 }

@@ -149,6 +149,7 @@ impl Catalog {
         let (by_id, by_number) = indexes(&sessions);
         let mut catalog = Self { sessions, projects, by_id, by_number };
         catalog.link_unnamed_parents(archive)?;
+        catalog.adopt_leaf_titles(archive)?;
         catalog.assign_projects();
         Ok(catalog)
     }
@@ -164,6 +165,25 @@ impl Catalog {
             let (child, parent) = link?;
             if let Some(&child) = self.by_id.get(&child) {
                 (self.sessions[child].parent, self.sessions[child].relation) = (Some(parent), Some(Relation::Subagent));
+            }
+        }
+        Ok(())
+    }
+
+    /// A tool may write a session's title into the log of a later one.
+    fn adopt_leaf_titles(&mut self, archive: &Archive) -> Result<()> {
+        let sql = "SELECT number, leaves, leaf_titles FROM threads WHERE coalesce(leaves, leaf_titles) NOT NULL";
+        let mut query = archive.db.prepare(sql)?;
+        let rows: Vec<(i64, Option<String>, Option<String>)> =
+            query.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        let mut titles = HashMap::<String, String>::new();
+        for given in rows.iter().filter_map(|(.., given)| given.as_deref()) {
+            titles.extend(serde_json::from_str::<HashMap<_, _>>(given)?);
+        }
+        for (number, leaves, _) in &rows {
+            let title = leaves.iter().flat_map(|leaves| leaves.rsplit(' ')).find_map(|leaf| titles.get(leaf));
+            if let Some((&n, title)) = self.by_number.get(number).zip(title) {
+                self.sessions[n].title.clone_from(title);
             }
         }
         Ok(())

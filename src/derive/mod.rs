@@ -164,6 +164,7 @@ impl<'a> Derivation<'a> {
 
     fn checkpoint(&mut self) -> Result<Vec<u8>> {
         self.header.title.iter_mut().for_each(|(_, title)| self.masker.mask_in_place(title));
+        self.header.leaf_titles.values_mut().for_each(|title| self.masker.mask_in_place(title));
         // A remote's URL may hold a password.
         self.header.remote = self.header.remote.take().map(|url| self.masker.mask(&url).into_owned());
         let threads = self.threads.iter().map(|(name, thread)| (name.clone(), thread.state.clone())).collect();

@@ -83,7 +83,7 @@ impl Origin<'_> {
     /// `name` is that of an inline subagent, or empty.
     pub fn describe(&self, id: &str, name: &str, summary: &Summary) -> ThreadRow {
         let Unit { tool, key, .. } = self.unit;
-        let header = match (name, self.header.clone()) {
+        let mut header = match (name, self.header.clone()) {
             ("", own) => own,
             (_, Header { cwd, branch, remote, parent, marks, .. }) => Header {
                 // A fork copies the subagents too, so those of one name are kin where their sessions are.
@@ -97,6 +97,7 @@ impl Origin<'_> {
                 ..Header::default()
             },
         };
+        header.leaf_titles.values_mut().for_each(|given| *given = title(given));
         let given = header.title.as_ref().map(|(_, given)| title(&self.masker.mask(given)));
         let title = given
             .into_iter()
@@ -125,14 +126,18 @@ impl ThreadRow {
             query.query_row([&self.id], |row| row.try_into()).optional()?.unwrap_or_default();
         let (started_at, updated_at) = summary.span.unwrap_or_default();
         let marks: Vec<_> = header.marks.iter().map(|mark| ids::session(&unit.tool, mark, None)).collect();
+        let leaves = (header.title.is_none() && !header.leaves.is_empty()).then(|| header.leaves.join(" "));
+        let leaf_titles =
+            (!header.leaf_titles.is_empty()).then(|| serde_json::to_string(&header.leaf_titles)).transpose()?;
         let [user, assistant, calls, output] = summary.lengths;
-        let sql = format!("INSERT OR REPLACE INTO threads VALUES ({})", ["?"; 26].join(", "));
+        let sql = format!("INSERT OR REPLACE INTO threads VALUES ({})", ["?"; 28].join(", "));
         #[rustfmt::skip]
         db.prepare_cached(&sql)?.execute(params![
             number, self.id, unit.id, unit.tool, self.native_id, self.parent, header.relation, header.shares_before,
             header.cwd, header.branch, header.remote.as_deref().and_then(spelling::remote), self.machine, self.title,
             started_at, updated_at, self.partial, summary.messages, summary.prompts, summary.calls,
             user, assistant, calls, output, marks.join(" "), header.delegated.join(" "), header.opening,
+            leaves, leaf_titles,
         ])?;
         let number = db.last_insert_rowid();
         if former_title.as_ref() != Some(&self.title) {

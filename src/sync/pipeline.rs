@@ -97,6 +97,8 @@ impl Pipeline<'_> {
             self.each(take_wave(&mut files, wave_size), |db, sink, file| self.read(db, sink, file))?;
             let committed = self.queue.commit();
             self.each(units.clone(), |db, sink, unit| self.derive(db, sink, &Unit::load(db, unit)?))?;
+            // Committing the index is slow, and best done while the workers read the next wave.
+            self.queue.commit();
             committed.recv().map_err(|_| Stopped)?;
             locked(&self.claimed).clear();
             files.extend(locked(&self.postponed).drain(..));

@@ -238,3 +238,13 @@ fn only_the_owner_can_read_the_data_folder() {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[test]
+fn an_old_claude_code_session_takes_its_title_from_a_later_log() {
+    let (world, mut first) = (World::new(), Log::claude(1, SHOP).prompt("hm").reply("Fixed the rounding."));
+    first.records.iter_mut().for_each(|record| record["version"] = json!("2.0.50"));
+    let summary = json!({"type": "summary", "summary": "Round totals", "leafUuid": first.records[1]["uuid"]});
+    world.save(&first);
+    world.save(&Log::claude(2, SHOP).record(summary).prompt("next"));
+    assert_eq!(field(&json!(world.sessions()), "title"), ["next", "Round totals"]);
+}

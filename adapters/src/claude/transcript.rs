@@ -35,13 +35,15 @@ const BOOKKEEPING: &[&str] = &[
     "pr-link",
     "progress",
     "relocated",
-    "summary",
     "tools-used",
     "worktree-state",
 ];
 
 /// How many unanswered calls and queued prompts are remembered.
 const REMEMBERED: usize = 64;
+
+/// How far from a session's end the record that its title names may be.
+const LEAVES: usize = 12;
 
 /// Most bytes of a log are in fields that are never needed, so these stay unparsed until they are.
 #[derive(Default, Deserialize)]
@@ -61,6 +63,9 @@ struct Record<'a> {
     is_api_error_message: Field<'a>,
     ai_title: Field<'a>,
     custom_title: Field<'a>,
+    summary: Field<'a>,
+    leaf_uuid: Field<'a>,
+    version: Field<'a>,
     operation: Field<'a>,
     content: Field<'a>,
     origin: Option<&'a RawValue>,
@@ -126,6 +131,10 @@ impl LineParser for Parser {
             "system" => {}
             "ai-title" => out.header.set_title(TitleSource::Tool, &record.ai_title.get()),
             "custom-title" => out.header.set_title(TitleSource::Person, &record.custom_title.get()),
+            "summary" if out.header.leaf_titles.len() < REMEMBERED && !record.summary.get().trim().is_empty() => {
+                out.header.leaf_titles.insert(record.leaf_uuid.get().into_owned(), record.summary.get().into_owned());
+            }
+            "summary" => {}
             known if BOOKKEEPING.contains(&known) => {}
             other => out.unknown_type(other),
         }
@@ -156,6 +165,12 @@ impl Parser {
     fn place(&mut self, record: &Record, key: &str, first: usize, out: &mut Parsed) {
         out.header.start_in(&record.cwd.get());
         out.header.set_branch(&record.git_branch.get());
+        // Up to 2.0, a later log gives the title, to whichever session holds a certain record.
+        let version = record.version.get();
+        if (version.starts_with("1.") || version.starts_with("2.0.")) && !record.is_sidechain.is_true() {
+            out.header.leaves.push(key.to_owned());
+            out.header.leaves.drain(..out.header.leaves.len().saturating_sub(LEAVES));
+        }
         if let Some(session) = &self.subagent {
             let logged = record.session_id.get();
             let (parent, name) = session.split_once('/').unwrap_or((&logged, session));

@@ -186,9 +186,12 @@ CREATE TABLE threads (
     output_bytes INTEGER NOT NULL,
     marks      TEXT NOT NULL,           -- hashes, separated by spaces
     delegated  TEXT NOT NULL,
-    opening    TEXT
+    opening    TEXT,
+    leaves     TEXT,                    -- separated by spaces, where the session has no title of its own
+    leaf_titles TEXT                    -- JSON
 );
 CREATE INDEX threads_by_unit ON threads (unit);
+CREATE INDEX threads_with_leaves ON threads (leaves, leaf_titles) WHERE coalesce(leaves, leaf_titles) NOT NULL;
 
 -- `place` is thread << 26 | position << 3 | kind, so an index hit names its session and field without a lookup.
 CREATE TABLE entries (

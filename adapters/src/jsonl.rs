@@ -23,7 +23,10 @@ pub fn records(line: &[u8], mut visit: impl FnMut(&str) -> serde_json::Result<()
     for record in found {
         if let Err(error) = visit(record) {
             // The error's own text would quote the record, which may hold a secret.
-            outcome = Err(format!("a record has an unexpected shape at column {}", error.column()));
+            outcome = Err(match error.to_string().starts_with("recursion limit") {
+                true => "a record nests over 127 levels deep, so it is kept but not searchable".to_owned(),
+                false => format!("a record has an unexpected shape at column {}", error.column()),
+            });
         }
     }
     outcome
@@ -112,5 +115,13 @@ mod tests {
         assert!(is_whole(br#"{"t":"a"}"#));
         assert!(!is_whole(br#"{"t":{"u":1}"#));
         assert!(!is_whole(b""));
+    }
+
+    #[test]
+    fn nesting_past_the_limit_is_named() {
+        let nested = |depth: usize| format!(r#"{{"t":{}{}}}"#, "[".repeat(depth - 1), "]".repeat(depth - 1));
+        let read = |depth| records(nested(depth).as_bytes(), |record| crate::json::parse(record).map(drop));
+        assert_eq!(read(127), Ok(()));
+        assert!(read(128).unwrap_err().contains("over 127 levels"));
     }
 }

@@ -35,10 +35,8 @@ fn setup(home: &Home, launch: &Launch) -> Setup {
     let mut entries =
         vec![Entry::server(folder(home).join("mcp-config.json"), "mcpServers", server), Entry::first_version(&hooks)];
     let (key, shell) = if cfg!(windows) { ("powershell", Shell::PowerShell) } else { ("bash", Shell::Posix) };
-    // A turn's last events can reach the log after `agentStop`.
-    let events =
-        [("sessionStart", Moment::SessionStart), ("agentStop", Moment::TurnEnd), ("sessionEnd", Moment::TurnEnd)];
-    for (event, moment) in events {
+    // A turn's last events can reach the log after this hook, and after `sessionEnd` too. The next sync has them.
+    for (event, moment) in [("sessionStart", Moment::SessionStart), ("agentStop", Moment::TurnEnd)] {
         let hook = json!({"type": "command", key: launch.hook(ID, moment, shell)});
         entries.push(Entry::hook(&hooks, ID, event, moment, hook));
     }

@@ -100,6 +100,7 @@ impl Page<'_> {
         let sessions = match tool.state {
             ToolState::Ok | ToolState::Empty => tool.totals.sessions.to_string(),
             ToolState::Unreadable => "unreadable".to_owned(),
+            ToolState::Pending => "not read yet".to_owned(),
             ToolState::NotFound => "not found".to_owned(),
             ToolState::Disabled => "turned off".to_owned(),
         };

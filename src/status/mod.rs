@@ -5,7 +5,7 @@ mod problems;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use adapters::Adapter;
+use adapters::{Adapter, Root};
 use anyhow::Result;
 pub use problems::Problem;
 use schema::Time;
@@ -54,7 +54,7 @@ pub struct Tool {
     pub totals: Totals,
     /// When a sync last found something new in its logs.
     pub last_sync: Option<Time>,
-    /// Files that gave nothing.
+    /// Files and folders that gave nothing.
     pub unreadable: Vec<Problem>,
     /// Records that could not be parsed. They are archived all the same.
     pub damaged: Vec<Problem>,
@@ -69,6 +69,8 @@ pub enum ToolState {
     Ok,
     /// It has none, though it has files with data.
     Unreadable,
+    /// It has none yet, and files that a sync is still to read.
+    Pending,
     /// It has a folder, but no history in it.
     Empty,
     NotFound,
@@ -119,11 +121,12 @@ fn totals(catalog: &Catalog, counts: impl Fn(&&Session) -> bool) -> Totals {
 
 fn tool(archive: &Archive, catalog: &Catalog, adapter: &dyn Adapter) -> Result<Tool> {
     let id = adapter.id();
-    let roots = archive.settings.homes().into_iter().flat_map(|home| adapter.roots(&home));
+    let roots: Vec<_> = archive.settings.homes().iter().flat_map(|home| adapter.roots(home)).collect();
     let places: Vec<_> =
-        roots.map(|root| Place { exists: root.path.exists(), path: root.path.display().to_string() }).collect();
+        roots.iter().map(|root| Place { exists: root.path.exists(), path: root.path.display().to_string() }).collect();
     let totals = totals(catalog, |session| session.tool == id);
-    let unreadable = problems::unreadable(archive, id)?;
+    let mut unreadable = problems::closed_folders(&roots);
+    unreadable.extend(problems::unreadable(archive, id)?);
     let (mut damaged, unknown_types) = problems::tallied(archive, id)?;
     damaged.retain(|record| unreadable.iter().all(|file| file.path != record.path));
     let state = if archive.settings.adapters().all(|enabled| enabled.id() != id) {
@@ -132,6 +135,8 @@ fn tool(archive: &Archive, catalog: &Catalog, adapter: &dyn Adapter) -> Result<T
         ToolState::Ok
     } else if !unreadable.is_empty() {
         ToolState::Unreadable
+    } else if awaits_sync(archive, adapter, &roots)? {
+        ToolState::Pending
     } else if places.iter().any(|place| place.exists) {
         ToolState::Empty
     } else {
@@ -143,6 +148,16 @@ fn tool(archive: &Archive, catalog: &Catalog, adapter: &dyn Adapter) -> Result<T
         |row| row.get(0),
     )?;
     Ok(Tool { id, name: adapter.name(), state, places, totals, last_sync, unreadable, damaged, unknown_types })
+}
+
+fn awaits_sync(archive: &Archive, adapter: &dyn Adapter, roots: &[Root]) -> Result<bool> {
+    let mut known = archive.db.prepare("SELECT 1 FROM files WHERE path = ?")?;
+    for source in roots.iter().flat_map(|root| adapter.discover(root)) {
+        if !known.exists([source.path.to_string_lossy()])? {
+            return Ok(true);
+        }
+    }
+    Ok(archive.db.prepare("SELECT 1 FROM units WHERE tool = ? AND derived <> kept")?.exists([adapter.id()])?)
 }
 
 fn current_project(catalog: &Catalog, cwd: &Path) -> CurrentProject {

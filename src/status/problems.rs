@@ -1,7 +1,9 @@
 //! Finds what one tool's logs held that could not be used.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 
+use adapters::Root;
 use anyhow::Result;
 use indicatif::DecimalBytes;
 use schemars::JsonSchema;
@@ -17,6 +19,22 @@ const LARGEST_BLANK_LOG: u64 = 256 << 10;
 pub struct Problem {
     pub path: String,
     pub message: String,
+}
+
+/// The roots, and the folders right below them, that cannot be listed. To a sync they look empty.
+pub fn closed_folders(roots: &[Root]) -> Vec<Problem> {
+    let below = roots.iter().flat_map(|root| root.path.read_dir().into_iter().flatten().flatten());
+    let below = below.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path());
+    let mut problems = Vec::new();
+    for folder in roots.iter().map(|root| root.path.clone()).chain(below) {
+        if let Err(error) = folder.read_dir()
+            && !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        {
+            let message = format!("the folder cannot be listed, so any logs in it are missed: {error}");
+            problems.push(Problem { path: folder.display().to_string(), message });
+        }
+    }
+    problems
 }
 
 /// The files that could not be read, and those that hold data but gave no message.

@@ -22,6 +22,25 @@ fn with_no_logs_it_says_where_each_tool_was_looked_for() {
 }
 
 #[test]
+fn logs_that_are_still_to_be_read_are_not_called_empty() {
+    let world = World::new();
+    world.save(&Log::claude(1, "/work/shop").prompt("Fix the cart"));
+    world.write(".codex/config.toml", "");
+    assert_eq!(field(&world.json(&["status", "--no-sync"])["tools"], "state")[..2], ["pending", "empty"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_cannot_be_listed_is_named() {
+    // Unlike a folder without permissions, a link to itself is closed to the superuser too.
+    let world = World::new();
+    let folder = world.home.join(".codex");
+    std::os::unix::fs::symlink(&folder, &folder).unwrap();
+    let codex = tool(&world, "codex");
+    assert_eq!((&codex["state"], &codex["unreadable"][0]["path"]), (&json!("unreadable"), &json!(folder)));
+}
+
+#[test]
 fn it_counts_sessions_and_those_that_only_the_archive_has() {
     let world = World::new();
     let gone = world.save(&Log::claude(1, "/work/shop").prompt("Fix the cart").reply("Done."));

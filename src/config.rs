@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow};
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use toml_edit::{Document, Item, TableLike};
 
 #[derive(Clone, Default, Deserialize)]
@@ -40,9 +40,8 @@ pub struct Injection {
 }
 
 /// The id of a supported tool.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "String", bound = "")]
-pub struct ToolId(#[serde(skip)] pub &'static str);
+#[derive(Clone, Copy, Debug)]
+pub struct ToolId(pub &'static str);
 
 impl FromStr for ToolId {
     type Err = anyhow::Error;
@@ -54,28 +53,44 @@ impl FromStr for ToolId {
     }
 }
 
-impl TryFrom<String> for ToolId {
-    type Error = anyhow::Error;
-
-    fn try_from(given: String) -> Result<Self> {
-        given.parse()
+impl<'de> Deserialize<'de> for ToolId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(Parsing(Self::from_str))
     }
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone)]
 pub struct Pattern(pub Regex);
 
-impl TryFrom<String> for Pattern {
-    type Error = anyhow::Error;
-
-    fn try_from(pattern: String) -> Result<Self> {
-        let regex = Regex::new(&pattern).map_err(|error| {
+impl Pattern {
+    fn new(pattern: &str) -> Result<Self> {
+        let regex = Regex::new(pattern).map_err(|error| {
             let error = error.to_string();
             anyhow!("not a regular expression: {}", error.rsplit("error: ").next().unwrap_or_default())
         })?;
         anyhow::ensure!(!regex.is_match(""), "{pattern:?} matches empty text; make it require a character");
         Ok(Self(regex))
+    }
+}
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(Parsing(Self::new))
+    }
+}
+
+/// Parses a string while it is being read, so that a mistake has the string's line and not its list's.
+struct Parsing<T>(fn(&str) -> Result<T>);
+
+impl<T> de::Visitor<'_> for Parsing<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        self.0(text).map_err(E::custom)
     }
 }
 
@@ -97,8 +112,26 @@ impl Config {
         for key in &keys {
             text.replace_range(key.clone(), &text[key.clone()].to_ascii_lowercase().replace('-', "_"));
         }
-        toml_edit::de::from_str(&text).map_err(|error| located(&text, &keys, error.span(), error.message()))
+        let config: Self =
+            toml_edit::de::from_str(&text).map_err(|error| located(&text, &keys, error.span(), error.message()))?;
+        // It would name another folder in each working directory.
+        if let Some(folder) = config.folders().find(|folder| is_relative(folder)) {
+            let start = ['"', '\''].iter().find_map(|quote| text.find(&format!("{quote}{folder}{quote}")));
+            let message = format!("{folder:?} is a relative path; write it in full, or start it with ~/");
+            return Err(located(&text, &keys, start.map(|start| start..start), &message));
+        }
+        Ok(config)
     }
+
+    fn folders(&self) -> impl Iterator<Item = &String> {
+        let injected = self.inject.iter().flat_map(|entry| &entry.project);
+        self.homes.iter().chain(&self.exclude).chain(self.same_project.iter().flatten()).chain(injected)
+    }
+}
+
+/// By the rules of any system, as logs may come from another.
+fn is_relative(folder: &str) -> bool {
+    !matches!(folder.as_bytes(), [b'/' | b'\\', ..] | [b'~'] | [b'~', b'/' | b'\\', ..] | [_, b':', ..])
 }
 
 fn collect_keys(table: &dyn TableLike, keys: &mut Vec<Range<usize>>) {
@@ -123,7 +156,7 @@ fn located(text: &str, keys: &[Range<usize>], span: Option<Range<usize>>, messag
     }
     let before = keys.iter().filter(|key| key.start <= start).max_by_key(|key| key.start).map(|key| &text[key.clone()]);
     let key = before.or_else(|| text.lines().nth(line - 1)?.split_once('=').map(|(key, _)| key.trim()));
-    let message = message.replace("a sequence", "a list in brackets");
+    let message = message.replace("a sequence", "a list in brackets").replace("usize", "a whole number without quotes");
     anyhow!("line {line}{}: {}", key.map(|key| format!(", `{key}`")).unwrap_or_default(), message.trim())
 }
 
@@ -148,6 +181,9 @@ mod tests {
         assert!(error("\nhomes = 'x'").starts_with("line 2, `homes`: invalid type"));
         assert!(error("secret_patterns = [\n'(']").starts_with("line 2, `secret_patterns`: not a regular expression"));
         assert!(error("disabled_tools = ['vim']").contains("`disabled_tools`: unknown tool \"vim\""));
+        assert!(
+            error("homes = []\nexclude = ['$HOME/x']").starts_with("line 2, `exclude`: \"$HOME/x\" is a relative path")
+        );
         assert!(error("homes = [oops]").starts_with("line 1, `homes`"));
     }
 }

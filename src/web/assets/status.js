@@ -10,6 +10,7 @@ const FEW_PROBLEMS = 3;
 
 const STATES = {
   unreadable: "cannot be read",
+  pending: "not read yet",
   empty: "no history yet",
   not_found: "not found",
   disabled: "turned off",

@@ -151,7 +151,7 @@ interface Totals {
 
 interface ToolStatus extends Totals {
   id: string;
-  state: "ok" | "unreadable" | "empty" | "not_found" | "disabled";
+  state: "ok" | "unreadable" | "pending" | "empty" | "not_found" | "disabled";
   places: { path: string; exists: boolean }[];
   unreadable: { path: string; message: string }[];
   damaged: { path: string; message: string }[];

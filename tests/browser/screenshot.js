@@ -10,8 +10,8 @@ try {
   cpSync(join(REPOSITORY, "fixtures/home"), world.home, { recursive: true });
   const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, locale: "en-GB", timezoneId: "UTC" });
   await page.goto((await world.serve()).href);
-  await page.getByRole("searchbox").fill("isbn OR import OR test");
-  await page.locator("#list .session:has(mark) > a", { hasText: "CSV import" }).first().click();
+  await page.getByRole("searchbox").fill("isbn OR test");
+  await page.locator("#list .session:has(mark) > a", { hasText: "Import books from CSV" }).first().click();
   await page.locator(".step summary", { hasText: "shelf/store.py" }).click();
   await page.locator(".scroller").evaluate((scroller) => scroller.scrollTo(0, 0));
   await page.mouse.move(0, 0);

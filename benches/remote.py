@@ -67,7 +67,7 @@ def compare(first: Sandbox, second: Sandbox) -> Figure:
     projects = sorted({session["project"] for session in sessions if session["project"]})
     questions = [["list", "--limit", "0"]]
     questions += [["search", "--", query] for query in queries(sessions)]
-    questions += [["context", "--project", project] for project in projects]
+    questions += [["context", f"--project={project}"] for project in projects]
     differing = [asked for asked in questions if answer(first, asked) != answer(second, asked)]
     for asked in differing:
         print("differs:", *asked, file=sys.stderr)

@@ -1,6 +1,6 @@
 //! The same stories against SeaweedFS on loopback. `.ci/s3` installs it, and runs these with `WEED` set to it.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -14,7 +14,8 @@ use super::{forgetting, seeded, story};
 use crate::support::World;
 
 const SECRET: &str = "loopback-only";
-const START_WITHIN: Duration = Duration::from_secs(180);
+const ANSWER_WITHIN: Duration = Duration::from_secs(20);
+const READY_WITHIN: Duration = Duration::from_secs(180);
 const PORTS: [&str; 8] = [
     "s3.port",
     "filer.port",
@@ -45,27 +46,33 @@ impl Server {
 
     fn launch(&self) {
         let mut weed = self.world.program(std::env::var_os("WEED").expect("run these tests with .ci/s3"));
-        weed.current_dir(&self.world.home).args(["server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]);
+        weed.current_dir(&self.world.home).args([
+            "-logdir=.",
+            "server",
+            "-dir=.",
+            "-ip=127.0.0.1",
+            "-ip.bind=127.0.0.1",
+        ]);
         weed.args(["-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=50"]);
         weed.args(["-s3", "-s3.config=s3.json", "-s3.port.iceberg=0"]);
         weed.args(["-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"]);
         weed.args(PORTS.iter().zip(self.ports).map(|(name, port)| format!("-{name}={port}")));
         *self.process.lock().unwrap() = Some(weed.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-        let start = Instant::now();
-        while !(self.create("ready", "yes") && TcpStream::connect(("127.0.0.1", self.ports[0])).is_ok()) {
-            assert!(start.elapsed() < START_WITHIN, "SeaweedFS did not start");
-            std::thread::sleep(Duration::from_millis(250));
-        }
+        self.create("ready", "yes");
+        until(|| TcpStream::connect(("127.0.0.1", self.ports[0])).is_ok());
     }
 
     /// Makes an object, and the bucket, through the filer, which asks for no signature.
-    fn create(&self, name: &str, body: &str) -> bool {
-        let (length, mut answer) = (body.len(), String::new());
-        let sent = TcpStream::connect(("127.0.0.1", self.ports[1])).and_then(|mut filer| {
-            write!(filer, "PUT /buckets/memory/{name} HTTP/1.0\r\nContent-Length: {length}\r\n\r\n{body}")?;
-            filer.read_to_string(&mut answer)
-        });
-        sent.is_ok() && answer.contains("201 Created")
+    fn create(&self, name: &str, body: &str) {
+        let request = format!("PUT /buckets/memory/{name} HTTP/1.0\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        let status = || -> std::io::Result<String> {
+            let (mut filer, mut status) = (TcpStream::connect(("127.0.0.1", self.ports[1]))?, String::new());
+            filer.set_read_timeout(Some(ANSWER_WITHIN))?;
+            filer.write_all(request.as_bytes())?;
+            BufReader::new(filer).read_line(&mut status)?;
+            Ok(status)
+        };
+        until(|| status().is_ok_and(|status| status.contains("201")));
     }
 
     fn target(&self, below: &str) -> Target {
@@ -95,6 +102,14 @@ impl Server {
 impl Drop for Server {
     fn drop(&mut self) {
         kill(&self.process);
+    }
+}
+
+fn until(is_ready: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !is_ready() {
+        assert!(start.elapsed() < READY_WITHIN, "SeaweedFS does not answer");
+        std::thread::sleep(Duration::from_millis(250));
     }
 }
 
@@ -146,7 +161,7 @@ fn objects_past_the_first_page_of_a_listing_are_found() {
     laptop.save(&talk(1, "Add coupons"));
     let prefix = laptop.push()["prefix"].as_str().unwrap().to_owned();
     // These come before every name of ours.
-    (0..1100).for_each(|n| assert!(server.create(&format!("paged/{prefix}/-{n}"), "")));
+    (0..1100).for_each(|n| server.create(&format!("paged/{prefix}/-{n}"), ""));
     assert_eq!(laptop.push()["bytes_sent"], 0);
     desk.pull();
     assert_eq!(desk.titles(), ["Add coupons"]);

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use repository::Repository;
-use schema::{Author, Detail, EventKind, Time};
+use schema::{Author, Detail, Event, EventKind, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::archive::Archive;
@@ -93,6 +93,11 @@ impl Checkpoint {
     }
 }
 
+/// Whether the event is the record of saved files, and so says what was about to be done and not where work stands.
+pub fn saved_files(event: &Event) -> bool {
+    event.kind == EventKind::Checkpoint && event.text.contains(REFS)
+}
+
 /// With `--overlay`, a rollback removes nothing: neither a newer file nor one that could not be saved.
 fn restore_arguments(reference: &str) -> [String; 7] {
     ["restore", "--source", reference, "--worktree", "--overlay", "--", ":/"].map(str::to_owned)
@@ -143,7 +148,7 @@ pub fn list(archive: &Archive, projects: &Projects, folder: &Path) -> Result<Vec
     all.iter_mut().for_each(|checkpoint| masker.mask_in_place(&mut checkpoint.why));
     for recorded in recorded::events(archive, projects)? {
         let event = recorded.event;
-        if event.kind == EventKind::Checkpoint && recorded.project.key == project.key && !event.text.contains(REFS) {
+        if event.kind == EventKind::Checkpoint && recorded.project.key == project.key && !saved_files(&event) {
             let (folder, branch) = (recorded.project.root, recorded.branch);
             all.push(Checkpoint { why: event.text, at: event.at, folder, branch, ..Default::default() });
         }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Reading;
 use super::output::{self, BOLD, PLAIN, paint};
-use crate::handoff::work::History;
+use crate::handoff::work::Timeline;
 use crate::handoff::write::{self, Outcome, Written};
 use crate::handoff::{Handoff, folder};
 use crate::notes::places;
@@ -33,18 +33,18 @@ pub fn run(args: &Args) -> Result<()> {
     let project = catalog.projects.at(&here);
     let context =
         context::build(&archive, &catalog, &context::Request { folder: &here, sessions: &[], without: None })?;
-    let history =
-        History { archive: &archive, catalog: &catalog, events: events::of_project(&archive, &catalog, &project)? };
-    let handoff = Handoff::new(&history, &context)?;
+    let timeline =
+        Timeline { archive: &archive, catalog: &catalog, events: events::of_project(&archive, &catalog, &project)? };
+    let handoff = Handoff::new(&timeline, &context)?;
 
     let mut written = Vec::new();
     if args.write || args.dir.is_some() {
         let top = resume::checkout(&archive, &here)?;
         let dir = args.dir.as_ref().map(|dir| top.join(archive.settings.expand(&dir.to_string_lossy())));
         let mut drafts =
-            Vec::from_iter(args.write.then(|| write::instruction_file(&top, &history, &context)).transpose()?);
+            Vec::from_iter(args.write.then(|| write::instruction_file(&top, &timeline, &context)).transpose()?);
         if let Some(dir) = &dir {
-            drafts.extend(folder::memory_files(dir, &history, &context)?);
+            drafts.extend(folder::memory_files(dir, &timeline, &context)?);
             let references = dir.join(folder::REFERENCES);
             std::fs::create_dir_all(&references).with_context(|| format!("cannot create {}", references.display()))?;
         }

@@ -9,7 +9,7 @@ use super::table::{self, Column};
 use super::{Reading, list};
 use crate::archive::catalog::Session;
 use crate::config::ToolId;
-use crate::handoff::work::History;
+use crate::handoff::work::Timeline;
 use crate::handoff::{Handoff, markdown};
 use crate::resume::choice::Choices;
 use crate::resume::{self, Request};
@@ -55,9 +55,12 @@ pub fn run(args: &Args) -> Result<()> {
 
     let mut names = args.sessions.clone();
     if names.is_empty() && !args.print && args.with.is_none() {
-        let history =
-            History { archive: &archive, catalog: &catalog, events: events::of_project(&archive, &catalog, &project)? };
-        show(args, &history, &choices, &here, &project.root)?;
+        let timeline = Timeline {
+            archive: &archive,
+            catalog: &catalog,
+            events: events::of_project(&archive, &catalog, &project)?,
+        };
+        show(args, &timeline, &choices, &here, &project.root)?;
         if choices.sessions.is_empty() || args.reading.json {
             return Ok(());
         }
@@ -112,11 +115,11 @@ fn print(args: &Args, plan: &resume::Plan, sessions: &[&Session]) -> Result<()> 
     output::print([paint(PLAIN, command)])
 }
 
-fn show(args: &Args, history: &History, choices: &Choices, here: &Path, root: &str) -> Result<()> {
+fn show(args: &Args, timeline: &Timeline, choices: &Choices, here: &Path, root: &str) -> Result<()> {
     let shown = &choices.sessions[..if args.limit == 0 { usize::MAX } else { args.limit }.min(choices.sessions.len())];
     let handoff = |session: &&Session| {
         let request = context::Request { folder: here, sessions: &[session], without: None };
-        Handoff::new(history, &context::build(history.archive, history.catalog, &request)?)
+        Handoff::new(timeline, &context::build(timeline.archive, timeline.catalog, &request)?)
     };
     let recommended = shown.first().map(handoff).transpose()?;
     if args.reading.json {

@@ -10,7 +10,7 @@ use super::journal::{self, Start};
 use super::markdown::{heading, item};
 use super::phrases;
 use super::sheet::Sheet;
-use super::work::History;
+use super::work::Timeline;
 use super::write::{Draft, keep_goals_and_blockers, list};
 use crate::context::Context;
 use crate::notes::places::{ARCHITECTURE, CODING_DECISIONS, PENDING_WORK, PROJECT_MEMORY, SESSION_HISTORY};
@@ -30,7 +30,7 @@ const LONGEST_HEADING: usize = 70;
 /// A TODO that is this much older than the latest session has a low priority.
 const OLD_TODO_MILLIS: i64 = 7 * 24 * 60 * 60 * 1000;
 
-pub fn memory_files(folder: &Path, history: &History, context: &Context) -> Result<Vec<Draft>> {
+pub fn memory_files(folder: &Path, timeline: &Timeline, context: &Context) -> Result<Vec<Draft>> {
     let sections = [Section::Goals, Section::Conventions, Section::Blockers];
     let mut memory = Draft::open(folder.join(PROJECT_MEMORY), "# Project Memory", &sections)?;
     keep_goals_and_blockers(&mut memory.sheet, context)?;
@@ -38,25 +38,25 @@ pub fn memory_files(folder: &Path, history: &History, context: &Context) -> Resu
     memory.sheet.keep(Some(Section::Discoveries), "discoveries", &list(&context.discoveries))?;
 
     let mut decisions = Draft::open(folder.join(CODING_DECISIONS), "# Coding Decisions", &[])?;
-    keep_decisions(&mut decisions.sheet, history, context)?;
+    keep_decisions(&mut decisions.sheet, timeline, context)?;
 
     let mut pending = Draft::open(folder.join(PENDING_WORK), "# Pending Work", &[])?;
     pending.sheet.keep(Some(Section::Pending), "pending", &by_priority(context))?;
 
     let mut log = Draft::open(folder.join(SESSION_HISTORY), "# Session History", &[])?;
-    journal::update(&mut log.sheet, history, &context.sessions, Start::RecentSessions, 2)?;
+    journal::update(&mut log.sheet, timeline, &context.sessions, Start::RecentSessions, 2)?;
 
     let architecture = Draft::open(folder.join(ARCHITECTURE), ARCHITECTURE_OPENING, &[])?;
     Ok(vec![memory, decisions, pending, log, architecture])
 }
 
 /// A decision that is superseded keeps the record it has, which then says so.
-fn keep_decisions(sheet: &mut Sheet, history: &History, context: &Context) -> Result<()> {
+fn keep_decisions(sheet: &mut Sheet, timeline: &Timeline, context: &Context) -> Result<()> {
     let name = |decision: &Event| format!("decision-{}", ids::short(&decision.id));
     let mut wanted: HashSet<_> = sheet.blocks()?.iter().map(|block| block.name.to_owned()).collect();
     let current = context.decisions.iter().filter(|decision| decision.detail.source.is_none());
     wanted.extend(current.take(MOST_DECISIONS).map(name));
-    let decisions = history.events.iter().filter(|event| event.kind == EventKind::Decision);
+    let decisions = timeline.events.iter().filter(|event| event.kind == EventKind::Decision);
     for decision in decisions.filter(|decision| wanted.contains(&name(decision))) {
         sheet.keep(None, &name(decision), &record(decision))?;
     }

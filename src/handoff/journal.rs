@@ -9,7 +9,7 @@ use schema::Time;
 use super::markdown::{heading, item};
 use super::phrases;
 use super::sheet::Sheet;
-use super::work::History;
+use super::work::Timeline;
 use crate::archive::catalog::Session;
 use crate::notes::sections::Section;
 use crate::{dates, ids, text};
@@ -30,7 +30,7 @@ pub enum Start {
 }
 
 /// Enters the sessions that were active since the newest entry. `sessions` come newest first.
-pub fn update(sheet: &mut Sheet, history: &History, sessions: &[Session], start: Start, level: usize) -> Result<()> {
+pub fn update(sheet: &mut Sheet, timeline: &Timeline, sessions: &[Session], start: Start, level: usize) -> Result<()> {
     let entered = entries(sheet)?;
     let last_day = |session: &Session| dates::day(session.updated_at);
     let first_day = match start {
@@ -48,7 +48,7 @@ pub fn update(sheet: &mut Sheet, history: &History, sessions: &[Session], start:
         for day in &days {
             let until = dates::end_of(day)?;
             if *day >= since {
-                let body = entry(history, session, day, from..until, level)?;
+                let body = entry(timeline, session, day, from..until, level)?;
                 sheet.keep(Some(Section::Log), &format!("{PREFIX}{day}-{}", ids::short(&session.id)), &body)?;
             }
             from = until;
@@ -64,8 +64,8 @@ fn entries(sheet: &Sheet) -> Result<Vec<(String, String)>> {
     Ok(named.filter(|(day, _)| dates::end_of(day).is_ok()).map(|(day, id)| (day.to_owned(), id.to_owned())).collect())
 }
 
-fn entry(history: &History, session: &Session, day: &str, period: Range<Time>, level: usize) -> Result<String> {
-    let work = history.work(session, period)?;
+fn entry(timeline: &Timeline, session: &Session, day: &str, period: Range<Time>, level: usize) -> Result<String> {
+    let work = timeline.work(session, period)?;
     let mut body = heading(level, &format!("{day}: {}", text::clip(&session.title, LONGEST_TITLE)));
     body += &item(&format!("In {}", phrases::origin(session)));
     body += &phrases::achievements(&work, MOST_OF_A_KIND);

@@ -14,9 +14,10 @@ use std::collections::HashSet;
 use anyhow::Result;
 use schema::{Event, EventKind, Outcome, Status};
 use serde::Serialize;
-use work::{History, Work};
+use work::{Timeline, Work};
 
 use crate::archive::catalog::Session;
+use crate::checkpoint;
 use crate::context::Context;
 
 /// How many unfinished and how many finished goals the table has.
@@ -103,19 +104,19 @@ impl Progress {
 }
 
 impl Handoff {
-    /// `history` is that of the context's project.
-    pub fn new(history: &History, context: &Context) -> Result<Self> {
+    /// `timeline` is that of the context's project.
+    pub fn new(timeline: &Timeline, context: &Context) -> Result<Self> {
         let session = context.sessions.first().cloned();
-        let work = session.as_ref().map(|session| history.work(session, ..)).transpose()?.unwrap_or_default();
-        let state = context.state.as_ref().filter(|_| !work.unanswered).map(|state| state.text.clone());
+        let work = session.as_ref().map(|session| timeline.work(session, ..)).transpose()?.unwrap_or_default();
+        let state = context.state.as_ref().filter(|state| !work.unanswered && !checkpoint::saved_files(state));
         let newest = [(&context.blockers, 3), (&context.bugs, 2), (&context.rules, 3), (&context.decisions, 3)];
         Ok(Self {
             project: context.project.clone(),
             status: Standing::of(context, &work),
-            stopped: state.or_else(|| phrases::last_words(&work)),
+            stopped: state.map(|state| state.text.clone()).or_else(|| phrases::last_words(&work)),
             next_step: context.next_action.iter().chain(&context.blockers).chain(&context.bugs).next().cloned(),
             critical: newest.into_iter().flat_map(|(events, most)| events.iter().take(most)).cloned().collect(),
-            goals: goals(history, context),
+            goals: goals(timeline, context),
             session,
             work,
         })
@@ -123,16 +124,16 @@ impl Handoff {
 }
 
 /// Unfinished goals first, and newest first within each group.
-fn goals(history: &History, context: &Context) -> Vec<Goal> {
+fn goals(timeline: &Timeline, context: &Context) -> Vec<Goal> {
     let is_done = |event: &&Event| event.kind == EventKind::Goal && event.status == Some(Status::Done);
-    let done = history.events.iter().rev().filter(is_done).take(DONE_GOALS);
+    let done = timeline.events.iter().rev().filter(is_done).take(DONE_GOALS);
     let mut seen = HashSet::new();
     let all = context.goals.iter().take(OPEN_GOALS).chain(done).filter(|goal| seen.insert(goal.text.to_lowercase()));
-    all.map(|goal| Goal { progress: progress(history, goal), event: goal.clone() }).collect()
+    all.map(|goal| Goal { progress: progress(timeline, goal), event: goal.clone() }).collect()
 }
 
 /// A goal is new until a file is changed or a commit made after it.
-fn progress(history: &History, goal: &Event) -> Progress {
+fn progress(timeline: &Timeline, goal: &Event) -> Progress {
     let is_work_on_it =
         |event: &Event| matches!(event.kind, EventKind::FileChange | EventKind::Commit) && event.at >= goal.at;
     match goal.status {
@@ -140,7 +141,7 @@ fn progress(history: &History, goal: &Event) -> Progress {
         Some(Status::Stalled) => Progress::Stalled,
         _ if goal.text.to_uppercase().contains(phrases::STALLED) => Progress::Stalled,
         // The date of a goal in a memory file is mostly just the file's, and the person calls the goal active.
-        _ if goal.detail.source.is_some() || history.events.iter().any(is_work_on_it) => Progress::InProgress,
+        _ if goal.detail.source.is_some() || timeline.events.iter().any(is_work_on_it) => Progress::InProgress,
         _ => Progress::New,
     }
 }

@@ -34,13 +34,13 @@ pub struct Work {
 }
 
 /// A project's events, oldest first, with what is needed to tell their sessions.
-pub struct History<'a> {
+pub struct Timeline<'a> {
     pub archive: &'a Archive,
     pub catalog: &'a Catalog,
     pub events: Vec<Event>,
 }
 
-impl History<'_> {
+impl Timeline<'_> {
     /// The session in which an event happened. It is a subagent where one did the work.
     fn session_of(&self, event: &Event) -> Option<&Session> {
         self.catalog.get(event.session.as_deref()?)

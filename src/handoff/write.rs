@@ -11,7 +11,7 @@ use super::journal::{self, Start};
 use super::markdown::item;
 use super::phrases;
 use super::sheet::Sheet;
-use super::work::History;
+use super::work::Timeline;
 use crate::context::Context;
 use crate::notes::places::{self, INSTRUCTION_FILES};
 use crate::notes::sections::Section;
@@ -72,12 +72,12 @@ impl Draft {
     }
 }
 
-pub fn instruction_file(top: &Path, history: &History, context: &Context) -> Result<Draft> {
+pub fn instruction_file(top: &Path, timeline: &Timeline, context: &Context) -> Result<Draft> {
     let existing = INSTRUCTION_FILES.iter().find_map(|name| places::find(top, name));
     let path = existing.unwrap_or_else(|| top.join(INSTRUCTION_FILES[0]));
     let mut draft = Draft::open(path, "# Project Notes", &SECTIONS)?;
     keep_goals_and_blockers(&mut draft.sheet, context)?;
-    journal::update(&mut draft.sheet, history, &context.sessions, Start::LatestDay, 3)?;
+    journal::update(&mut draft.sheet, timeline, &context.sessions, Start::LatestDay, 3)?;
     Ok(draft)
 }
 

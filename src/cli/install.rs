@@ -51,9 +51,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     ensure_all_done(&report.edits)?;
     if !args.dry_run {
-        output::print([
-            "\nRestart any client that is running. `session-memory doctor` checks the result.".into()
-        ])?;
+        output::print(["\nRestart any client that is running. `session-memory doctor` checks the result.".into()])?;
     }
     Ok(())
 }

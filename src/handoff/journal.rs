@@ -9,7 +9,7 @@ use schema::Time;
 use super::markdown::{heading, item};
 use super::phrases;
 use super::sheet::Sheet;
-use super::work::Timeline;
+use super::work::{self, Timeline};
 use crate::archive::catalog::Session;
 use crate::notes::sections::Section;
 use crate::{dates, ids, text};
@@ -31,10 +31,10 @@ pub enum Start {
 
 /// Enters the sessions that were active since the newest entry. `sessions` come newest first.
 pub fn update(sheet: &mut Sheet, timeline: &Timeline, sessions: &[Session], start: Start, level: usize) -> Result<()> {
-    let entered = entries(sheet)?;
+    let (entered, sessions) = (entries(sheet)?, work::working(sessions));
     let last_day = |session: &Session| dates::day(session.updated_at);
     let first_day = match start {
-        Start::LatestDay => sessions.first().map(last_day),
+        Start::LatestDay => sessions.first().copied().map(last_day),
         Start::RecentSessions => None,
     };
     let since = entered.iter().map(|(day, _)| day.clone()).max().or(first_day).unwrap_or_default();

@@ -12,7 +12,7 @@ pub mod write;
 use std::collections::HashSet;
 
 use anyhow::Result;
-use schema::{Event, EventKind, Outcome, Status};
+use schema::{Event, EventKind, Origin, Outcome, Status};
 use serde::Serialize;
 use work::{Timeline, Work};
 
@@ -28,7 +28,7 @@ const DONE_GOALS: usize = 3;
 pub struct Handoff {
     pub project: String,
     pub status: Standing,
-    /// The latest session, and what it did.
+    /// The latest session that did any work, and what it did.
     pub session: Option<Session>,
     pub work: Work,
     pub stopped: Option<String>,
@@ -76,15 +76,16 @@ impl Standing {
         }
     }
 
-    fn of(context: &Context, work: &Work) -> Self {
+    fn of(context: &Context, work: &Work, is_blocked: bool) -> Self {
         let last_run = context.tests.first().and_then(|run| run.detail.outcome);
-        if !context.blockers.is_empty() {
+        let open = [&context.goals, &context.bugs, &context.blockers];
+        if is_blocked {
             Self::Blocked
         } else if last_run == Some(Outcome::Fail) {
             Self::TestsFailing
         } else if work.unanswered {
             Self::Interrupted
-        } else if context.next_action.is_some() || !context.goals.is_empty() || !context.bugs.is_empty() {
+        } else if context.next_action.is_some() || open.iter().any(|events| !events.is_empty()) {
             Self::InProgress
         } else {
             Self::Done
@@ -106,13 +107,18 @@ impl Progress {
 impl Handoff {
     /// `timeline` is that of the context's project.
     pub fn new(timeline: &Timeline, context: &Context) -> Result<Self> {
-        let session = context.sessions.first().cloned();
+        let session = work::working(&context.sessions).first().copied().cloned();
         let work = session.as_ref().map(|session| timeline.work(session, ..)).transpose()?.unwrap_or_default();
         let state = context.state.as_ref().filter(|state| !work.unanswered && !checkpoint::saved_files(state));
         let newest = [(&context.blockers, 3), (&context.bugs, 2), (&context.rules, 3), (&context.decisions, 3)];
+        // Work went on after what an earlier session ran into.
+        let still_blocks = |blocker: &Event| {
+            blocker.origin == Origin::Recorded
+                || session.as_ref().is_some_and(|latest| timeline.belongs_to(blocker, latest))
+        };
         Ok(Self {
             project: context.project.clone(),
-            status: Standing::of(context, &work),
+            status: Standing::of(context, &work, context.blockers.iter().any(still_blocks)),
             stopped: state.map(|state| state.text.clone()).or_else(|| phrases::last_words(&work)),
             next_step: context.next_action.iter().chain(&context.blockers).chain(&context.bugs).next().cloned(),
             critical: newest.into_iter().flat_map(|(events, most)| events.iter().take(most)).cloned().collect(),

@@ -18,7 +18,6 @@ const LAST_WORDS: usize = 300;
 
 #[derive(Default, Serialize)]
 pub struct Work {
-    pub goal: Option<Event>,
     /// Finished TODOs and commits, oldest first.
     pub done: Vec<Event>,
     pub decisions: Vec<Event>,
@@ -54,8 +53,11 @@ impl Timeline<'_> {
         let (mut work, mut files) = (Work::default(), BTreeMap::new());
         for event in self.events.iter().filter(|event| period.contains(&event.at) && self.belongs_to(event, session)) {
             match (event.kind, event.status) {
-                (EventKind::Goal, _) => work.goal = Some(event.clone()),
-                (EventKind::Commit, _) | (EventKind::Todo, Some(Status::Done)) => work.done.push(event.clone()),
+                (EventKind::Commit, _) | (EventKind::Todo, Some(Status::Done)) => {
+                    // A commit is often tried or amended several times.
+                    work.done.retain(|earlier| earlier.text != event.text);
+                    work.done.push(event.clone());
+                }
                 (EventKind::Decision, Some(Status::Current)) => work.decisions.push(event.clone()),
                 (EventKind::TestResult, _) => work.tests = Some(event.clone()),
                 (EventKind::FileChange, _) => self.note_change(&mut files, event),
@@ -103,6 +105,17 @@ impl Work {
     pub fn files(&self) -> Vec<String> {
         [&self.created[..], &self.changed, &self.removed].concat()
     }
+}
+
+/// Whether nothing was done in a session, as in a greeting or a script's single question to the model.
+pub fn is_slight(session: &Session) -> bool {
+    session.partial || session.is_delegated() || (session.calls == 0 && session.prompts < 2)
+}
+
+/// The sessions in which work was done, or all if there is none such.
+pub fn working(sessions: &[Session]) -> Vec<&Session> {
+    let any_works = !sessions.iter().all(is_slight);
+    sessions.iter().filter(|session| !(any_works && is_slight(session))).collect()
 }
 
 /// The path from the top of the checkout. `None` for a file elsewhere, such as an agent's scratch file.

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::archive::catalog::{Catalog, Session};
+use crate::handoff::work::is_slight;
 use crate::project::Project;
 use crate::{ids, text};
 
@@ -24,9 +25,8 @@ impl<'a> Choices<'a> {
         let mut sessions: Vec<_> =
             catalog.listed().filter(|session| session.project_key.as_ref() == Some(&project.key)).collect();
         let rank = |session: &Session| {
-            let is_slight = session.partial || session.is_delegated() || (session.calls == 0 && session.prompts < 2);
             let is_elsewhere = branch.zip(session.branch.as_deref()).is_some_and(|(here, there)| here != there);
-            (is_slight, is_elsewhere)
+            (is_slight(session), is_elsewhere)
         };
         if let Some(best) = (0..sessions.len().min(RECENT)).min_by_key(|&n| rank(sessions[n])) {
             sessions[..=best].rotate_right(1);

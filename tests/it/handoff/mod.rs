@@ -78,6 +78,7 @@ fn the_summary_says_what_is_done_where_work_stopped_and_what_is_next() {
     let project = Project::new();
     project.world.save(&project.first_day());
     project.world.save(&Log::claude(2, &project.world.repository("other")).prompt("Rewrite the stranger's parser"));
+    project.world.save(&Log::claude(3, &project.top).prompt("hi").reply("Hello."));
     project.record("rule", "Keep prices in whole cents");
     let summary = project.run(&["handoff"]);
     assert!(summary.contains("Status: in progress. Last worked on 2026-03-02 10:00 in Codex, on main"), "{summary}");
@@ -86,7 +87,7 @@ fn the_summary_says_what_is_done_where_work_stopped_and_what_is_next() {
     assert!(section(&summary, "Where work stopped").contains("Coupon codes are parsed"), "{summary}");
     assert!(section(&summary, "Next step").trim().starts_with("Expire old coupons"), "{summary}");
     assert!(section(&summary, "Critical context").contains("Rule: Keep prices in whole cents"));
-    assert!(section(&summary, "Goals").contains("| in progress | 2026-03-02 | Add coupon codes"), "{summary}");
+    assert!(section(&summary, "Goals").contains("| stalled     | 2026-03-02 | Add coupon codes"), "{summary}");
     assert!(!summary.contains("stranger"));
     assert_eq!(project.world.git(&project.top, &["status", "--porcelain"]), "", "nothing is written unless asked for");
 }

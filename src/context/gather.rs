@@ -11,7 +11,7 @@ use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::events::{History, Item, Part, first_status};
 use crate::extract::QUOTE;
-use crate::extract::facts::Wanted;
+use crate::extract::stored::Wanted;
 use crate::project::Project;
 use crate::{ids, notes, recorded, text};
 

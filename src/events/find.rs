@@ -9,7 +9,7 @@ use super::item::SHARED_WITH_MESSAGE;
 use super::{History, Part, Request, select};
 use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
-use crate::extract::facts::Wanted;
+use crate::extract::stored::Wanted;
 use crate::recorded;
 
 /// The event with this id, or unique start of an id.

@@ -13,7 +13,7 @@ use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::archive::kin::Kin;
 use crate::archive::place::Place;
-use crate::extract::facts::{self, Wanted};
+use crate::extract::stored::{self, Wanted};
 use crate::recorded::{self, Recorded, Resolution, Verdict};
 
 /// A listed session, and how much of it to read.
@@ -63,7 +63,7 @@ impl<'a> History<'a> {
         for part in parts {
             let subagents = self.subagents.get(&part.session.number).filter(|_| part.until.is_none());
             for session in [part.session].into_iter().chain(subagents.into_iter().flatten().copied()) {
-                let mut facts = facts::read(&self.archive.db, session.number, part.wanted)?;
+                let mut facts = stored::read(&self.archive.db, session.number, part.wanted)?;
                 facts.retain(|(position, _)| part.until.is_none_or(|until| *position <= until));
                 let keeps_copies = facts.is_empty() || part.with_copies && session.number == part.session.number;
                 let copies = if keeps_copies { HashSet::new() } else { self.kin.copies(session)? };

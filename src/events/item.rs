@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use schema::{Event, EventKind, Origin, Status, Time, TodoState};
+use schema::{Detail, Event, EventKind, Origin, Status, Time, TodoState};
 
 use crate::archive::catalog::Session;
 use crate::extract::facts::{Fact, Score};
@@ -57,7 +57,7 @@ impl Item {
             session: Some(session.id.clone()),
             message: Some(message),
             at: fact.at,
-            detail: fact.detail.clone(),
+            detail: Detail { path: (kind == EventKind::FileChange).then(|| fact.text.clone()), ..fact.detail.clone() },
         };
         Self { position, owner: Some(owner.id.clone()), branch: owner.branch.clone(), ..Self::of(event) }
     }

@@ -8,7 +8,7 @@ use schema::{Event, EventKind, Status, Time};
 use super::{History, Item, Part};
 use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
-use crate::extract::facts::Wanted;
+use crate::extract::stored::Wanted;
 use crate::filter::Filter;
 use crate::project::Project;
 use crate::recorded::{self, Recorded};

@@ -45,7 +45,7 @@ impl Calls {
                     self.begin(seen, seen.fact(Evidence::Command, Author::Agent, command), shortened(command), facts)
                 }
                 Action::Edit { path, change } => {
-                    let detail = Detail { path: Some(path.clone()), change: Some(*change), ..Detail::default() };
+                    let detail = Detail { change: Some(*change), ..Detail::default() };
                     let fact = Fact { detail, ..seen.fact(Evidence::FileChange, Author::Agent, path) };
                     self.begin(seen, fact, String::new(), facts);
                 }

@@ -1,12 +1,14 @@
-//! What the extractor found in one session, and how it is stored.
+//! What the extractor found in one session.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::Result;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 use schema::{Author, Detail, EventKind, Time, TodoState};
 use serde::{Deserialize, Serialize};
+
+use super::stored;
 
 /// A message's position in its session, and a number among that message's facts.
 pub type FactKey = (u32, u32);
@@ -82,28 +84,7 @@ pub struct Sentence {
     /// The number of its line in the message.
     pub line: u32,
     /// Whether a commit would settle it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub awaits_commit: bool,
-}
-
-impl Evidence {
-    /// The `kind` column.
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Command => "command",
-            Self::FileChange => "file_change",
-            Self::Commit => "commit",
-            Self::TestResult => "test_result",
-            Self::Failure => "failure",
-            Self::Todo(_) => "todo",
-            Self::Prompt(_) => "prompt",
-            Self::Reply { .. } => "reply",
-            Self::Step => "step",
-            Self::Plan => "plan",
-            Self::Rule => "rule",
-            Self::Sentence(_) => "sentence",
-        }
-    }
 }
 
 /// Changes to a session's facts. A later message can amend or withdraw what an earlier one seemed to say.
@@ -140,58 +121,9 @@ impl Facts {
     }
 
     pub fn write(self, db: &Connection, thread: i64) -> Result<()> {
-        let mut insert = db.prepare_cached("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        let mut delete = db.prepare_cached("DELETE FROM facts WHERE thread = ? AND position = ? AND slot = ?")?;
-        for ((position, slot), change) in self.0 {
-            let (Change::New(fact) | Change::Amended(fact)) = change else {
-                delete.execute((thread, position, slot))?;
-                continue;
-            };
-            let Fact { message, at, author, text, detail, evidence } = fact;
-            let detail = (detail != Detail::default()).then(|| serde_json::to_string(&detail)).transpose()?;
-            let (kind, evidence) = (evidence.name(), serde_json::to_string(&evidence)?);
-            insert.execute(params![thread, position, slot, kind, message, at, author, text, detail, evidence])?;
-        }
-        Ok(())
+        self.0.into_iter().try_for_each(|(key, change)| match change {
+            Change::New(fact) | Change::Amended(fact) => stored::put(db, thread, key, &fact),
+            Change::Withdrawn => stored::delete(db, thread, key),
+        })
     }
-}
-
-/// Which of a session's facts to read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Wanted {
-    All,
-    /// Commands are most of the facts, and no status depends on them.
-    WithoutCommands,
-    /// Commands, changed files, commits and test results.
-    Actions,
-    /// Rules, todo lists and commits: what still counts of an old session.
-    Lasting,
-}
-
-/// A session's facts in order, each with the position of the message that gave rise to it.
-pub fn read(db: &Connection, thread: i64, wanted: Wanted) -> Result<Vec<(u32, Fact)>> {
-    let condition = match wanted {
-        Wanted::All => "1",
-        Wanted::WithoutCommands => "kind <> 'command'",
-        Wanted::Actions => "kind IN ('command', 'file_change', 'commit', 'test_result')",
-        Wanted::Lasting => "kind IN ('rule', 'todo', 'commit')",
-    };
-    let index = if wanted == Wanted::Lasting { "INDEXED BY facts_lasting" } else { "" };
-    let mut query = db.prepare_cached(&format!(
-        "SELECT position, message, at, author, text, detail, evidence FROM facts {index}
-         WHERE thread = ? AND {condition} ORDER BY position, slot"
-    ))?;
-    let rows = query.query_and_then([thread], |row| {
-        let detail = row.get_ref(5)?.as_str_or_null()?.map(serde_json::from_str).transpose()?;
-        let fact = Fact {
-            message: row.get(1)?,
-            at: row.get(2)?,
-            author: row.get(3)?,
-            text: row.get(4)?,
-            detail: detail.unwrap_or_default(),
-            evidence: serde_json::from_str(row.get_ref(6)?.as_str()?)?,
-        };
-        Ok((row.get(0)?, fact))
-    });
-    rows?.collect()
 }

@@ -10,6 +10,8 @@ mod offers;
 mod prompts;
 mod prose;
 pub mod runners;
+mod shortlist;
+pub mod stored;
 mod todos;
 mod turns;
 

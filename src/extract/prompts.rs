@@ -19,17 +19,17 @@ const LONGEST_TASK: usize = 4000;
 const PICKED: Score = 15;
 const AGREED: Score = -10;
 
-pub fn read(seen: &Seen, setting: Signs, offer: Option<Offer>, facts: &mut Facts) {
+/// Notes the prompt, and returns its prose, each part with whose words it holds.
+pub fn read(seen: &Seen, setting: Signs, offer: Option<Offer>, facts: &mut Facts) -> Vec<(Prose, Author)> {
     let text = seen.entry.text.trim();
     let question = offer.as_ref().and_then(|offer| offer.question.clone());
     let (typed, pasted) = split(text);
     let own =
         Prose::read(typed, setting.with(Sign::Asked, question.is_some()).with(Sign::LongPrompt, typed.len() > LONG));
     let (mut request, signs) = own.opening().unwrap_or_default();
-    let document = Prose::read(pasted, Sign::Plan.into());
     let is_plan = !pasted.is_empty() && signs.has(Sign::Task) && signs.has(Sign::NamesPlan);
     if is_plan || request.is_empty() {
-        request = document.title();
+        request = Prose::read(&pasted[..pasted.floor_char_boundary(PASTED)], Signs::default()).title();
     }
     let asks = if is_plan { Asks::Task } else { asks(&request, signs) };
     facts.add(seen.position, seen.fact(Evidence::Prompt(asks), Author::Person, &request));
@@ -44,13 +44,11 @@ pub fn read(seen: &Seen, setting: Signs, offer: Option<Offer>, facts: &mut Facts
             Sentence { decision, open, discovery, work: EventKind::Todo, gist, line: 0, awaits_commit: false };
         let fact = seen.fact(Evidence::Sentence(sentence), Author::Person, chosen);
         facts.add(seen.position, Fact { message: offer.message, ..fact });
-        return;
+        return Vec::new();
     }
-    own.answering(question.filter(|_| text.len() <= SHORT)).add_to(facts, seen, Author::Person);
+    let own = (own.answering(question.filter(|_| text.len() <= SHORT)), Author::Person);
     // A pasted log or page decides nothing. A plan that the person asks to have carried out does, but it is no rule.
-    if is_plan {
-        document.add_to(facts, seen, Author::Agent);
-    }
+    [own].into_iter().chain(is_plan.then(|| (Prose::read(pasted, Sign::Plan.into()), Author::Agent))).collect()
 }
 
 /// What the person typed, and what they pasted after it.

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::facts::{Evidence, Fact, FactKey, Facts};
 use super::offers::Offer;
 use super::prose::{Prose, Sign, Signs};
-use super::{Seen, prompts};
+use super::shortlist::Shortlist;
+use super::{QUOTE, Seen, prompts};
 use crate::text;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Turns {
-    prompts: u32,
+    shortlist: Shortlist,
     /// Whether the person has spoken and the agent has not yet answered in words.
     awaits_reply: bool,
     worked: bool,
@@ -19,8 +20,8 @@ pub struct Turns {
     reply: Option<(FactKey, Option<Fact>)>,
     step: Option<FactKey>,
     offer: Option<Offer>,
-    /// A plan that awaits the person's verdict: its call, and its facts.
-    plan: Option<(String, Vec<FactKey>)>,
+    /// A plan that awaits the person's verdict: its call, and the fact that holds its title.
+    plan: Option<(String, FactKey)>,
 }
 
 impl Turns {
@@ -31,27 +32,28 @@ impl Turns {
             Kind::Assistant => self.reply(seen, is_plan, facts),
             Kind::ToolCall => self.call(seen, is_plan, facts),
             Kind::ToolResult => self.result(seen, facts),
-            Kind::Summary => {
-                drop(Prose::read(&seen.entry.text, Sign::Summary.into()).add_to(facts, seen, Author::Agent))
-            }
+            Kind::Summary => self.keep(&Prose::read(&seen.entry.text, Signs::default()), seen, Author::Agent, facts),
             Kind::Reasoning | Kind::Injected => {}
         }
     }
 
     fn prompt(&mut self, seen: &Seen, facts: &mut Facts) {
         self.step.take().into_iter().for_each(|step| facts.withdraw(step));
-        let setting = Signs::default().with(Sign::FirstPrompt, self.prompts == 0);
-        prompts::read(seen, setting, self.offer.take(), facts);
-        (self.prompts, self.awaits_reply, self.worked, self.reply) = (self.prompts + 1, true, false, None);
+        let setting = Signs::default().with(Sign::FirstPrompt, self.shortlist.turn == 0);
+        (self.awaits_reply, self.worked, self.reply) = (true, false, None);
+        self.shortlist.turn += 1;
+        for (prose, author) in prompts::read(seen, setting, self.offer.take(), facts) {
+            self.keep(&prose, seen, author, facts);
+        }
     }
 
     fn reply(&mut self, seen: &Seen, is_plan: bool, facts: &mut Facts) {
-        let restates = std::mem::take(&mut self.awaits_reply) && self.prompts > 1;
+        let restates = std::mem::take(&mut self.awaits_reply) && self.shortlist.turn > 1;
         let prose =
             Prose::read(&seen.entry.text, Signs::default().with(Sign::Restates, restates).with(Sign::Plan, is_plan));
         let Some((opening, signs)) = prose.opening() else { return };
         self.step.take().into_iter().for_each(|step| facts.withdraw(step));
-        prose.add_to(facts, seen, Author::Agent);
+        self.keep(&prose, seen, Author::Agent, facts);
         if is_plan {
             facts.add(seen.position, seen.fact(Evidence::Plan, Author::Agent, &prose.title()));
         }
@@ -76,9 +78,9 @@ impl Turns {
         }
         if is_plan {
             let prose = Prose::read(&seen.entry.text, Sign::Plan.into());
-            let mut keys = prose.add_to(facts, seen, Author::Agent);
-            keys.push(facts.add(seen.position, seen.fact(Evidence::Plan, Author::Agent, &prose.title())));
-            self.plan = seen.entry.call.clone().map(|call| (call, keys));
+            self.keep(&prose, seen, Author::Agent, facts);
+            let title = facts.add(seen.position, seen.fact(Evidence::Plan, Author::Agent, &prose.title()));
+            self.plan = seen.entry.call.clone().map(|call| (call, title));
         }
     }
 
@@ -86,26 +88,30 @@ impl Turns {
     fn result(&mut self, seen: &Seen, facts: &mut Facts) {
         let plan = self.plan.take_if(|(call, _)| Some(&*call) == seen.entry.call.as_ref());
         for action in &seen.entry.actions {
-            match action {
+            let words = match action {
                 Action::Answer { question, answer } if !answer.trim().is_empty() => {
-                    let (question, answer) =
-                        (text::clip(&text::one_line(question), super::QUOTE / 2), text::one_line(answer));
-                    Prose::whole(&format!("{question} → {answer}"), Sign::Answer.into()).add_to(
-                        facts,
-                        seen,
-                        Author::Person,
-                    );
-                    self.awaits_reply = true;
+                    let question = text::clip(&text::one_line(question), QUOTE / 2);
+                    Prose::whole(&format!("{question} → {}", text::one_line(answer)), Sign::Answer.into())
                 }
-                Action::Rejected(Some(reason)) => {
-                    Prose::read(reason, Sign::Refusal.into()).add_to(facts, seen, Author::Person);
-                    self.awaits_reply = true;
-                }
-                _ => {}
-            }
+                Action::Rejected(Some(reason)) => Prose::read(reason, Sign::Refusal.into()),
+                _ => continue,
+            };
+            self.keep(&words, seen, Author::Person, facts);
+            self.awaits_reply = true;
         }
-        if seen.entry.actions.iter().any(|action| matches!(action, Action::Rejected(_) | Action::Failed)) {
-            plan.into_iter().flat_map(|(_, keys)| keys).for_each(|key| facts.withdraw(key));
+        let is_refusal = |action: &Action| matches!(action, Action::Rejected(_) | Action::Failed);
+        if let Some((_, title)) = plan.filter(|_| seen.entry.actions.iter().any(is_refusal)) {
+            facts.withdraw(title);
+            self.shortlist.withdraw(facts, title.0);
+        }
+    }
+
+    fn keep(&mut self, prose: &Prose, seen: &Seen, author: Author, facts: &mut Facts) {
+        for rule in prose.rules().filter(|_| author == Author::Person) {
+            facts.add(seen.position, seen.fact(Evidence::Rule, author, rule));
+        }
+        for (index, sentence) in prose.candidates(author) {
+            self.shortlist.offer(facts, seen.position, &sentence, || prose.fact(index, &sentence, seen, author));
         }
     }
 }

@@ -13,7 +13,7 @@ use layout::Line;
 use schema::{Author, Detail, EventKind};
 pub use signs::{Sign, Signs};
 
-use super::facts::{Evidence, Fact, FactKey, Facts, Score, Sentence};
+use super::facts::{Evidence, Fact, Score, Sentence};
 use super::{QUOTE, Seen};
 use crate::search::words::is_unspaced;
 use crate::text;
@@ -29,9 +29,9 @@ const LEAST_DISCOVERY: Score = 0;
 /// From this far above the least score on, a sentence may well be shown, and is kept with its neighbours.
 const LIKELY: Score = 12;
 
-/// How many bytes of a message are read, and how many of its sentences are kept.
+/// How many bytes of a message are read, and how many rules it can give.
 const LONGEST_MESSAGE: usize = 32 * 1024;
-const MOST_SENTENCES: usize = 48;
+const MOST_RULES: usize = 12;
 
 /// The size in bytes from which a message is a report, in which each sentence counts for less.
 const REPORT: usize = 2500;
@@ -125,26 +125,25 @@ impl Prose {
         self.lines.last().map(|line| line.text.as_str()).filter(|_| !only_looks)
     }
 
-    /// Adds the sentences that may be worth showing.
-    pub fn add_to(&self, facts: &mut Facts, seen: &Seen, author: Author) -> Vec<FactKey> {
-        let scored = self.parts.iter().map(|part| score(part, author)).enumerate();
-        let mut kept: Vec<_> = scored.filter(|(_, sentence)| promise(sentence) >= 0).collect();
-        kept.sort_by_key(|(_, sentence)| -promise(sentence));
-        kept.truncate(MOST_SENTENCES);
-        kept.sort_by_key(|(index, _)| *index);
-        let fact = |(index, sentence): (usize, Sentence)| {
-            let part = &self.parts[index];
-            if author == Author::Person && is_rule(part.signs) {
-                return seen.fact(Evidence::Rule, author, self.text(part));
-            }
-            let (quote, gist) = self.quote(index, promise(&sentence) >= LIKELY, author);
-            let needs_person =
-                sentence.work == EventKind::Blocker && part.signs.has_any(&[Sign::YourMove, Sign::Credentials]);
-            let detail = Detail { needs_person, question: self.question.clone(), ..Detail::default() };
-            Fact { detail, ..seen.fact(Evidence::Sentence(Sentence { gist, ..sentence }), author, &quote) }
-        };
-        kept.into_iter().map(|kept| facts.add(seen.position, fact(kept))).collect()
+    /// The sentences that are standing instructions, if a person wrote them.
+    pub fn rules(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter(|part| is_rule(part.signs)).map(|part| self.text(part)).take(MOST_RULES)
     }
+
+    /// The other sentences that may be worth showing, each with its number.
+    pub fn candidates(&self, author: Author) -> impl Iterator<Item = (usize, Sentence)> {
+        let parts = self.parts.iter().enumerate().filter(move |(_, part)| author != Author::Person || !is_rule(part.signs));
+        parts.map(move |(index, part)| (index, score(part, author))).filter(|(_, sentence)| promise(sentence) >= 0)
+    }
+
+    pub fn fact(&self, index: usize, sentence: &Sentence, seen: &Seen, author: Author) -> Fact {
+        let (quote, gist) = self.quote(index, promise(sentence) >= LIKELY, author);
+        let addresses_person = self.parts[index].signs.has_any(&[Sign::YourMove, Sign::Credentials]);
+        let needs_person = sentence.work == EventKind::Blocker && addresses_person;
+        let detail = Detail { needs_person, question: self.question.clone(), ..Detail::default() };
+        Fact { detail, ..seen.fact(Evidence::Sentence(Sentence { gist, ..sentence.clone() }), author, &quote) }
+    }
+
 
     /// A sentence with the one that it leans on and those that follow it in its line, and where its gist is in that.
     fn quote(&self, index: usize, in_full: bool, author: Author) -> (String, Range<usize>) {
@@ -172,14 +171,13 @@ impl Prose {
 
 /// The length of a text as if it were English: a character of Chinese, Japanese or Korean says about three letters.
 pub fn size(text: &str) -> usize {
-    text.chars().map(|c| if is_unspaced(c) { 3 } else { 1 }).sum()
+    if text.is_ascii() { text.len() } else { text.chars().map(|c| if is_unspaced(c) { 3 } else { 1 }).sum() }
 }
 
 fn score(part: &Part, author: Author) -> Sentence {
     let signs = part.signs;
     let (decision, open, discovery) = weights::scores(signs, author);
     let awaits_commit = signs.has_any(&[Sign::Chore, Sign::Uncommitted]);
-    let decision = if author == Author::Person && is_rule(signs) { -NEVER } else { decision };
     Sentence { decision, open, discovery, work: work(signs), gist: 0..0, line: part.line as u32, awaits_commit }
 }
 

@@ -34,7 +34,7 @@ pub enum Sign {
     // Its shape and its place in the message.
     Tiny, Short, Long, Question, Colon, Code, NamesCode, Bullet, Nested, Table, Heading, Opening, Closing,
     // The message that it is in.
-    FirstPrompt, LongPrompt, Asked, Answer, Refusal, Restates, Report, Plan, Summary,
+    FirstPrompt, LongPrompt, Asked, Answer, Refusal, Restates, Report, Plan,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -145,6 +145,7 @@ impl Words {
             words.letters += usize::from(c == ' ' || c.is_alphabetic());
             match c {
                 'a'..='z' | '0'..='9' | '_' => words.spaced.push(c),
+                'A'..='Z' => words.spaced.push(c.to_ascii_lowercase()),
                 '\'' | '’' => {}
                 ',' | ';' | ':' | '—' | '`' | '✅' | '✓' => {
                     words.end_word();

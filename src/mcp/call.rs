@@ -13,7 +13,8 @@ use super::page::Page;
 use crate::archive::Archive;
 use crate::archive::catalog::Catalog;
 use crate::project::{self, Project};
-use crate::recorded::{Belonging, checked};
+use crate::recorded::Belonging;
+use crate::recorded::checked::{self, has_sessions};
 use crate::settings::Settings;
 use crate::{events, sync};
 
@@ -112,14 +113,19 @@ impl Call<'_> {
     pub fn check_recording(&self) -> Result<()> {
         let is_by_chance = !self.is_named && is_home_or_above(&self.archive.settings, &self.folder);
         ensure!(!is_by_chance, "the server runs in {}, which is no project; pass `project`", self.folder.display());
-        checked::check_folder(&self.catalog.projects, &self.folder)
+        checked::check_folder(&self.catalog, &self.folder)
     }
 
     /// The project's event whose id starts with `id`.
     pub fn event(&self, id: &str) -> Result<Event> {
         checked::check_id(id)?;
-        let hint = "take an id from get_context or a search";
-        let event = events::find(&self.archive, &self.catalog, id).map_err(|error| anyhow!("{error:#}; {hint}"))?;
+        let event =
+            events::find(&self.archive, &self.catalog, id).map_err(|error| match error.is::<rusqlite::Error>() {
+                true => error,
+                false => {
+                    anyhow!("{id:?} is the id of nothing, or starts several; take one from get_context or a search")
+                }
+            })?;
         let belonging = Belonging::load(&self.archive, &self.catalog)?;
         match belonging.root(&event).filter(|_| !belonging.is_in(&event, &self.project)) {
             Some(root) => bail!("{id} belongs to another project; pass project={root:?}"),
@@ -162,8 +168,4 @@ fn is_marked(settings: &Settings, folder: &Path) -> bool {
 fn is_home_or_above(settings: &Settings, folder: &Path) -> bool {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     real(&settings.home.dir).starts_with(real(folder))
-}
-
-fn has_sessions(catalog: &Catalog, project: &Project) -> bool {
-    catalog.sessions.iter().any(|session| session.project_key.as_ref() == Some(&project.key))
 }

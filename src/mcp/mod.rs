@@ -31,7 +31,7 @@ pub fn serve(settings: Settings) -> Result<()> {
         let input = tokio::io::stdin().chain(EndSignal { sender: Some(at_end) });
         let serving = async {
             match server::Server::new(settings).serve((input, tokio::io::stdout())).await {
-                Ok(running) => Ok(drop(running.waiting().await?)),
+                Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(error.into()),
             }

@@ -8,7 +8,7 @@ use schema::{Author, Event, EventKind, Status};
 use super::{NewEvent, Verdict};
 use crate::archive::Archive;
 use crate::archive::catalog::Catalog;
-use crate::project::Projects;
+use crate::project::Project;
 use crate::{events, ids};
 
 /// Commits, changed files, commands and test results are read from the logs.
@@ -40,15 +40,19 @@ pub fn kind(name: &str) -> Result<EventKind> {
     kind.ok_or_else(|| anyhow::anyhow!("{name:?} is not a kind that can be recorded; use {}", names.join(", ")))
 }
 
-/// Refuses a folder for which what is recorded would never be shown.
-pub fn check_folder(projects: &Projects, folder: &Path) -> Result<()> {
-    let shown = folder.display();
-    ensure!(folder.is_dir(), "{shown} is not a folder; name the folder of the project");
+/// Refuses a folder for which what is recorded would never be shown. One that is gone still names its project.
+pub fn check_folder(catalog: &Catalog, folder: &Path) -> Result<()> {
+    let (shown, project) = (folder.display(), catalog.projects.at(folder));
     ensure!(
-        !projects.excludes(&folder.to_string_lossy(), &projects.at(folder)),
+        !catalog.projects.excludes(&folder.to_string_lossy(), &project),
         "{shown} is excluded, so nothing is recorded for it; see `exclude` in config.toml"
     );
+    ensure!(folder.is_dir() || has_sessions(catalog, &project), "{shown} is not a folder; name the project's folder");
     Ok(())
+}
+
+pub fn has_sessions(catalog: &Catalog, project: &Project) -> bool {
+    catalog.sessions.iter().any(|session| session.project_key.as_ref() == Some(&project.key))
 }
 
 pub fn check_id(id: &str) -> Result<()> {
@@ -58,7 +62,7 @@ pub fn check_id(id: &str) -> Result<()> {
 
 /// Records the event, unless the latest of its kind that was recorded for the project says the same and still stands.
 pub fn record(archive: &Archive, catalog: &Catalog, new: NewEvent) -> Result<Applied> {
-    check_folder(&catalog.projects, new.folder)?;
+    check_folder(catalog, new.folder)?;
     let (text, project) = (super::accepted(archive, new.text)?, catalog.projects.at(new.folder));
     let latest = super::events(archive, &catalog.projects)?
         .into_iter()

@@ -34,7 +34,7 @@ search_index(message,session,kind,text,at,rank,search_index)
 events(id,kind,text,status,cause,origin,author,tool,project,session,message,at,path,change,exit_code,outcome,passed,failed,failing,question,branch,commit_hash,uncommitted)
 todos(id,kind,text,status,cause,origin,author,tool,project,session,message,at)
 files(id,path,change,tool,project,session,message,at)
-checkpoints(id,text,branch,commit_hash,uncommitted,origin,author,tool,project,session,at)";
+checkpoints(id,text,branch,commit_hash,uncommitted,origin,author,tool,project,session,message,at)";
 
 pub struct Request<'a> {
     pub query: &'a str,
@@ -80,6 +80,10 @@ pub fn run(archive: Archive, catalog: &Catalog, request: &Request) -> Result<Ans
             _ => {}
         }
     }
+    // SQLite indexes a join by itself, but would scan a whole table for each row of a correlated subquery.
+    if query.to_ascii_lowercase().matches("select").count() > 1 {
+        transaction.execute_batch(include_str!("indexes.sql"))?;
+    }
     transaction.commit()?;
 
     guard::restrict(&mut db, Instant::now() + request.time)?;
@@ -87,7 +91,7 @@ pub fn run(archive: Archive, catalog: &Catalog, request: &Request) -> Result<Ans
 }
 
 fn answer(statement: &mut Statement, request: &Request) -> rusqlite::Result<Answer> {
-    let columns: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
     let (mut cursor, mut rows) = (statement.raw_query(), Vec::new());
     while let Some(row) = cursor.next()? {
         if rows.len() == request.rows {
@@ -129,6 +133,6 @@ fn explain(error: anyhow::Error, request: &Request) -> anyhow::Error {
     } else if message.starts_with("no such table") || message.starts_with("no such column") {
         anyhow!("{message}. The views are:\n{VIEWS}")
     } else {
-        anyhow!("SQLite refused the query: {message}")
+        anyhow!("{message}; send one SELECT in SQLite's dialect")
     }
 }

@@ -35,5 +35,5 @@ SELECT id, path, change, tool, project, session, message, at
 FROM events WHERE kind = 'file_change';
 
 CREATE VIEW checkpoints AS
-SELECT id, text, branch, commit_hash, uncommitted, origin, author, tool, project, session, at
+SELECT id, text, branch, commit_hash, uncommitted, origin, author, tool, project, session, message, at
 FROM events WHERE kind = 'checkpoint';

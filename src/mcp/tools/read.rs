@@ -59,14 +59,13 @@ impl Tool for ReadSession {
         let mut page = call.page(false);
         let session = match call.catalog.find(&self.id) {
             Ok(session) => in_project(&call, session)?,
-            Err(error) => {
+            Err(_) => {
                 if let Some(found) =
                     recorded::sessions::find(&call.archive, &call.catalog.projects, &call.project, &self.id)?
                 {
                     return session::recall(&call, &found.id, page);
                 }
-                let event =
-                    call.event(&self.id).map_err(|no_event| anyhow!("{error:#}. Nor is it an item: {no_event:#}"))?;
+                let event = call.event(&self.id)?;
                 let source = event.session.as_deref().and_then(|id| call.catalog.get(id));
                 let Some((session, message)) = source.zip(event.message.clone()) else {
                     return self.recorded_event(&event, page);

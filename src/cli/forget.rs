@@ -8,12 +8,12 @@ use super::{list, sync};
 use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::forget::{self, Plan};
-use crate::ids;
 use crate::sync::Options;
 use crate::text::count;
+use crate::{ids, remote};
 
-/// How many of the files that still hold the sessions are named. `--json` has them all.
-const FILES_SHOWN: usize = 10;
+/// How many of the tools' files that still hold the sessions are named. `--json` has them all.
+const LOGS_SHOWN: usize = 10;
 
 /// Remove sessions from the archive for good; the tools' own logs are not touched
 #[derive(clap::Args)]
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
         report["forgotten"] = json!(forgets);
         return output::print_json(&report);
     }
-    output::print(if forgets { what_remains(&plan) } else { vec!["Nothing was forgotten.".to_owned()] })
+    output::print(if forgets { what_remains(&archive, &plan)? } else { vec!["Nothing was forgotten.".to_owned()] })
 }
 
 fn find<'a>(archive: &Archive, catalog: &'a Catalog, names: &[String]) -> Result<Vec<&'a Session>> {
@@ -106,19 +106,25 @@ fn describe(catalog: &Catalog, plan: &Plan) -> Vec<String> {
     lines
 }
 
-fn what_remains(plan: &Plan) -> Vec<String> {
+fn what_remains(archive: &Archive, plan: &Plan) -> Result<Vec<String>> {
     let mut lines = vec!["\nForgotten. No sync will bring it back.".to_owned()];
     if !plan.copies.is_empty() {
         let copies: Vec<_> = plan.copies.iter().map(|session| ids::short(&session.id)).collect();
         lines.push(format!("To forget the copies too: session-memory forget {}", copies.join(" ")));
     }
-    if !plan.files.is_empty() {
-        lines.push("The tool's own log still exists. These files hold it, and were not changed:".to_owned());
-        lines.extend(plan.files.iter().take(FILES_SHOWN).map(|path| format!("  {}", paint(PLAIN, path))));
-        lines
-            .extend((plan.files.len() > FILES_SHOWN).then(|| format!("  and {} more", plan.files.len() - FILES_SHOWN)));
+    if !plan.logs.is_empty() {
+        lines.push("The tool's own log still exists, and was not changed:".to_owned());
+        lines.extend(plan.logs.iter().take(LOGS_SHOWN).map(|path| format!("  {}", paint(PLAIN, path))));
+        lines.extend((plan.logs.len() > LOGS_SHOWN).then(|| format!("  and {} more", plan.logs.len() - LOGS_SHOWN)));
     }
-    lines
+    for path in &plan.saved_archives {
+        lines.push(paint(PLAIN, format!("The damaged archive saved as {path} may hold it too; delete that yourself.")));
+    }
+    if let Some(remote) = remote::state(archive)? {
+        let until = "until you and the machine that pushed it have run `pull` and `push`";
+        lines.push(paint(PLAIN, format!("If it was pushed, {} holds it {until}.", remote.target)));
+    }
+    Ok(lines)
 }
 
 fn ask(question: &str) -> Result<bool> {

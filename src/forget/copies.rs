@@ -9,7 +9,7 @@ use schema::{Kind, Relation};
 use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::archive::messages::{self, Messages};
-use crate::ids;
+use crate::{events, ids};
 
 /// The listed sessions, other than `originals`, that are forks or kin of one, or that this program told of one.
 pub fn find<'a>(archive: &Archive, catalog: &'a Catalog, originals: &[&'a Session]) -> Result<Vec<&'a Session>> {
@@ -19,7 +19,10 @@ pub fn find<'a>(archive: &Archive, catalog: &'a Catalog, originals: &[&'a Sessio
     let marks_of = |session: &Session| marks.get(&session.id).into_iter().flat_map(|marks| marks.split_whitespace());
     let family: HashSet<_> = originals.iter().flat_map(|session| marks_of(session)).collect();
     let going: HashSet<_> = originals.iter().map(|session| session.id.as_str()).collect();
-    let citations = AhoCorasick::new(going.iter().map(|id| ids::short(id)))?;
+    let mut events = events::select(archive, catalog, &events::Request::default())?;
+    events.retain(|event| event.session.as_deref().is_some_and(|session| going.contains(session)));
+    let cited = going.iter().copied().chain(events.iter().map(|event| event.id.as_str()));
+    let citations = AhoCorasick::new(cited.map(ids::short))?;
     let mut holders = HashSet::new();
     for session in catalog.sessions.iter().filter(|session| !going.contains(&*session.id)) {
         let is_fork = session.relation == Some(Relation::Fork)
@@ -34,7 +37,7 @@ pub fn find<'a>(archive: &Archive, catalog: &'a Catalog, originals: &[&'a Sessio
     Ok(catalog.sessions.iter().filter(|session| holders.contains(&session.number)).collect())
 }
 
-/// A context, a handoff or a search result names its sources, and comes back in the log as an injected message.
+/// A context, a handoff or a search result names its sessions and events by their ids, and comes back in the log as an injected message.
 fn was_told(archive: &Archive, catalog: &Catalog, session: &Session, citations: &AhoCorasick) -> Result<bool> {
     let mut reader = Messages::new(archive);
     for slot in messages::outline(archive, catalog, session)? {

@@ -22,8 +22,10 @@ pub struct Plan<'a> {
     pub recorded_events: usize,
     /// Sessions that stay, and hold copies of some of these sessions' words.
     pub copies: Vec<&'a Session>,
-    /// The files that hold the sessions and are not changed: the tools' own, and saved copies of a damaged archive.
-    pub files: BTreeSet<String>,
+    /// The tools' own files that hold the sessions. They are not changed.
+    pub logs: BTreeSet<String>,
+    /// Nor are the damaged archives that `doctor --deep` saved.
+    pub saved_archives: Vec<String>,
     #[serde(skip)]
     tombstones: Vec<(String, String)>,
 }
@@ -44,13 +46,14 @@ impl<'a> Plan<'a> {
             recorded_events: events.len(),
             copies: copies::find(archive, catalog, &sessions)?,
             sessions,
-            files: verify::saved_copies(archive).iter().map(|path| path.display().to_string()).collect(),
+            logs: BTreeSet::new(),
+            saved_archives: verify::saved_copies(archive).iter().map(|path| path.display().to_string()).collect(),
             tombstones: events.into_iter().map(|id| (RECORDED_EVENT.to_owned(), id)).collect(),
         };
         let mut seen_at = archive.db.prepare("SELECT path FROM sightings WHERE unit = ?")?;
         for unit in units {
             let paths = seen_at.query_map([unit], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
-            plan.files.extend(paths.into_iter().filter(|path| Path::new(path).exists()));
+            plan.logs.extend(paths.into_iter().filter(|path| Path::new(path).exists()));
             let Unit { tool, key, .. } = Unit::load(&archive.db, unit)?;
             plan.tombstones.push((tool, key));
         }

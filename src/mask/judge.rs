@@ -18,6 +18,17 @@ pub fn looks_random(value: &str) -> bool {
     changes >= 3 && changes * if has_digit(value) { 6 } else { 3 } > value.len()
 }
 
+/// For a value that has a token's prefix, and so need not look as random: whether it is more than a name.
+pub fn is_token(value: &str) -> bool {
+    const BODY: usize = 20;
+    let body = &value.as_bytes()[value.len().saturating_sub(BODY)..];
+    let has_several = |class: fn(&u8) -> bool| body.iter().filter(|byte| class(byte)).count() >= 4;
+    let mut unbroken = value.split(|c: char| !c.is_ascii_alphanumeric());
+    looks_random(value)
+        || (has_several(u8::is_ascii_uppercase) && has_several(u8::is_ascii_lowercase))
+        || unbroken.any(|run| run.len() >= BODY && has_digit(run))
+}
+
 fn has_digit(value: &str) -> bool {
     value.bytes().any(|byte| byte.is_ascii_digit())
 }
@@ -43,11 +54,14 @@ pub fn is_named_secret(lead: &str, value: &str) -> bool {
     }
     let is_password = ends_in(PASSWORDS) && !value.eq_ignore_ascii_case(name);
     if !lead.contains([':', '=', '>']) {
-        let is_long_enough = is_password || value.len() >= SHORTEST_MENTIONED;
-        return is_long_enough && value.is_ascii() && has_digit(value) && looks_random(value);
+        let could_be = is_password || (value.len() >= SHORTEST_MENTIONED && has_digit(value));
+        return could_be && value.is_ascii() && looks_random(value);
     }
     let is_literal = quoted || in_environment || has_digit(value);
-    is_literal && (is_password || (value.len() >= SHORTEST_ASSIGNED && looks_random(value)))
+    if is_password {
+        return is_literal || looks_random(value);
+    }
+    is_literal && value.len() >= SHORTEST_ASSIGNED && looks_random(value)
 }
 
 /// Such as `config.oauth2Token`.

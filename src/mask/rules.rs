@@ -1,6 +1,6 @@
 //! What counts as a secret. Raise `derive::VERSION` with any change, so that it reaches old sessions.
 
-use super::judge::{is_named_secret, is_placeholder, looks_random};
+use super::judge::{is_named_secret, is_placeholder, is_token, looks_random};
 
 pub struct Rule {
     /// Text, in any letter case, at which the pattern is tried.
@@ -19,7 +19,7 @@ pub struct Rule {
 
 /// A token that its prefix gives away.
 const fn token(triggers: &'static [&'static str], pattern: &'static str, masks: &'static [&'static str]) -> Rule {
-    Rule { triggers, starts_word: true, pattern, confirm: |_, value| looks_random(value), masks, spares: &[] }
+    Rule { triggers, starts_word: true, pattern, confirm: |_, value| is_token(value), masks, spares: &[] }
 }
 
 #[rustfmt::skip]
@@ -42,7 +42,7 @@ pub const RULES: &[Rule] = &[
     token(&["ya29.", "GOCSPX-"], r"(?:ya29\.|GOCSPX-)[\w-]{20,}", &["ya29.§60", "GOCSPX-§28"]),
     token(&["xox", "xapp-"], r"(?:xox[abeprs]|xapp)-[\w-]{10,}", &["xoxb-§40"]),
     token(&["hooks.slack.com/"], r"hooks\.slack\.com/\w+/([\w/]{20,})", &["https://hooks.slack.com/services/T0/B0/§24"]),
-    token(&["/api/webhooks/"], r"/api/webhooks/[0-9]+/([\w-]{40,})", &["discord.com /api/webhooks/12/§68"]),
+    token(&["api/webhooks/"], r"api/webhooks/[0-9]+/([\w-]{40,})", &["https://discord.com/api/webhooks/12/§68"]),
     token(&["npm_"], r"npm_[A-Za-z0-9]{36}", &["npm_§36"]),
     token(&["pypi-"], r"pypi-[\w-]{50,}", &["pypi-§80"]),
     token(&["hf_"], r"hf_[A-Za-z0-9]{30,}", &["hf_§34"]),
@@ -66,6 +66,7 @@ pub const RULES: &[Rule] = &[
         masks: &["-----BEGIN PRIVATE KEY-----\n§64\nAB==\n-----END PRIVATE KEY-----", r"-----BEGIN RSA PRIVATE KEY-----\n§64\n"],
         spares: &["-----END PRIVATE KEY-----\nThen restart."],
     },
+    token(&["PRIVATE%20KEY"], r"PRIVATE%20KEY-----([A-Za-z0-9%+/=]{40,})", &["-----BEGIN%20PRIVATE%20KEY-----%0A§64"]),
     Rule {
         triggers: &["://"],
         starts_word: false,
@@ -83,9 +84,9 @@ pub const RULES: &[Rule] = &[
         spares: &["?key=the-name-of-a-rather-long-setting"],
     },
     Rule {
-        triggers: &["bearer ", "basic "],
+        triggers: &["bearer", "basic "],
         starts_word: true,
-        pattern: r"(?i:bearer|basic) +([\w.~+/|-]{16,}=*)",
+        pattern: r"(?i:bearer|basic)(?: +|%20)([\w.~+/|-]{16,}=*)",
         confirm: |_, value| looks_random(value),
         masks: &["Authorization: Bearer §40", "authorization: basic §24=="],
         spares: &["Authorization: Bearer $TOKEN", "basic internationalization"],
@@ -108,13 +109,13 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         triggers: &["password", "passwd", "passphrase", "_pass", "pwd", "secret", "token", "credential", "apikey", "api key",
-            "accesskey", "access key", "accountkey", "privatekey", "_key", "-key", "_auth", "auth\"", "authorization"],
+            "accesskey", "access key", "accountkey", "account key", "privatekey", "_key", "-key", "_auth", "auth\"", "authorization"],
         starts_word: false,
         pattern: concat!(
-            // In an environment, a password runs to the end of the word, whatever signs it has.
-            r#"(?:_?PASSWORD|_?PASSWD|_PASS)=([^\s"'`\\]{6,128})|"#,
+            // In an environment or a sentence, a password runs to the end of the word, whatever signs it has.
+            r#"(?:_?PASSWORD=|_?PASSWD=|_PASS=|[Pp]assword is )([^\s"'`\\]{6,128})|"#,
             // The rest of a name, then a sign, a manifest's next line, or the way a sentence or a command line goes on.
-            r#"(?i:api |access )?[\w-]{3,40}(?:\\?["']\]?)?"#,
+            r#"(?:(?i:(?:api|access|account|secret) key)|[\w-]{3,40})(?:\\?["']\]?)?"#,
             r#"(?:[ \t]*(?:: *&?(?i:str|string) *=|:=|=>|[:=>])[ \t]*|,?\s[\s+-]{0,40}"?value"?: *| (?:is:? )?)(?i:token )?"#,
             r#"(?:\\?["'`]([^\s"'`\\]{6,})|([^\s"'`\\,;&<]{6,}))"#,
         ),

@@ -35,7 +35,7 @@ pub fn check(archive: &Archive, report: &mut Report) -> Result<HashSet<i64>> {
     )?;
     if nameless > 0 {
         let message = format!(
-            "the bytes of {} are kept, but no longer whose they are; `session-memory sync` names those still on disk",
+            "the bytes of {} are kept, but the rows that say whose they are were lost",
             crate::text::count(nameless, "log")
         );
         report.note(None, message, false);

@@ -62,7 +62,7 @@ pub fn deep(archive: &Archive, lock: &Lock) -> Result<Report> {
         of_file.extend(derived::missing_table(archive)?);
     }
     if let Some(complaint) = of_file.first() {
-        salvage::run(archive, complaint, &mut report)?;
+        salvage::run(archive, lock, complaint, &mut report)?;
     }
     ensure!(sync::adopt_rules(archive)?, "a newer session-memory has indexed this archive; check it with that one");
     let damaged = kept::check(archive, &mut report)?;
@@ -70,7 +70,7 @@ pub fn deep(archive: &Archive, lock: &Lock) -> Result<Report> {
     match derived::check(archive, lock, &damaged, index_is_broken, &mut report) {
         // An index can be too broken even to be emptied.
         Err(error) if error.is::<rusqlite::Error>() => {
-            salvage::run(archive, &as_damage(error)?, &mut report)?;
+            salvage::run(archive, lock, &as_damage(error)?, &mut report)?;
             derived::check(archive, lock, &damaged, false, &mut report)?;
         }
         checked => checked?,
@@ -93,7 +93,7 @@ fn as_damage(error: anyhow::Error) -> Result<String> {
     use ErrorCode::{ConstraintViolation, DatabaseCorrupt, NotADatabase, Unknown};
     let code = error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
     match code {
-        None | Some(DatabaseCorrupt | NotADatabase | ConstraintViolation | Unknown) => Ok(format!("{error:#}")),
+        None | Some(DatabaseCorrupt | NotADatabase | ConstraintViolation | Unknown) => Ok(error.to_string()),
         Some(_) => Err(error),
     }
 }

@@ -13,6 +13,7 @@ use schema::Time;
 use super::{Report, as_damage};
 use crate::archive::raw::BLOCK;
 use crate::archive::{Archive, database};
+use crate::sync::{self, Lock, Options};
 
 /// The folder, in the data folder, that damaged archives are saved in.
 const SAVED: &str = "damaged";
@@ -26,7 +27,7 @@ pub fn saved_copies(archive: &Archive) -> Vec<PathBuf> {
     entries.map(|entry| entry.path()).collect()
 }
 
-pub fn run(archive: &Archive, complaint: &str, report: &mut Report) -> Result<()> {
+pub fn run(archive: &Archive, lock: &Lock, complaint: &str, report: &mut Report) -> Result<()> {
     let folder = archive.settings.data.join(SAVED);
     database::create_private_folder(&folder)?;
     let saved = folder.join(format!("archive-{}.db", Time::now().millis()));
@@ -37,25 +38,25 @@ pub fn run(archive: &Archive, complaint: &str, report: &mut Report) -> Result<()
     let rebuilt = database::open(&workshop.path().join(database::ARCHIVE), schema::ARCHIVE_MIGRATIONS)?;
     let transaction = rebuilt.unchecked_transaction()?;
     let incomplete = copy_tables(&archive.db, &rebuilt)?;
-    // A file whose rows were lost must be compared with the archive again.
-    if !incomplete.is_empty() {
-        rebuilt.execute_batch(
-            "UPDATE files SET retry = 0; UPDATE sightings SET token = '' WHERE log NOT IN (SELECT id FROM logs)",
-        )?;
-    }
-    // Blocks tell the size of a generation whose own row was lost.
+    // Blocks tell the size of a generation whose own row was lost. Its machine and time can only be guessed.
     rebuilt.execute(
         "INSERT OR IGNORE INTO generations (log, generation, size, machine, created_at, modified_at, read_at)
-         SELECT log, generation, max(number * ? + size), '', 0, 0, 0 FROM blocks GROUP BY log, generation",
-        [BLOCK],
+         SELECT log, generation, max(number * ?1 + size), ?2, ?3, ?3, ?3 FROM blocks GROUP BY log, generation",
+        (BLOCK, archive.settings.machine(), Time::now()),
     )?;
     rebuilt.execute("UPDATE units SET kept = kept + 1, derived = 0", [])?;
+    // All files are to be compared with the archive again, and a database's sessions where their rows were lost.
+    rebuilt.execute_batch(
+        "UPDATE files SET retry = 0;
+         UPDATE sightings SET token = '' WHERE log NOT IN
+             (SELECT log FROM generations JOIN logs ON logs.id = log JOIN units ON units.id = unit)",
+    )?;
     transaction.commit()?;
     copy_pages(&rebuilt, &mut database::connect(&archive.settings.data.join(database::ARCHIVE))?)?;
 
     let lost = match incomplete.is_empty() {
         true => String::new(),
-        false => format!(", which were not all of the tables {}", incomplete.join(", ")),
+        false => format!(" (not all of those in {}), and from the logs", incomplete.join(", ")),
     };
     let message = format!(
         "{} was damaged ({complaint}). It was saved as {} and rebuilt from the rows that could be read{lost}",
@@ -63,6 +64,7 @@ pub fn run(archive: &Archive, complaint: &str, report: &mut Report) -> Result<()
         saved.display()
     );
     report.note(None, message, true);
+    sync::sync(archive, lock, &Options::default())?;
     Ok(())
 }
 

@@ -17,6 +17,7 @@ mod forget;
 mod git;
 mod handoff;
 mod ids;
+mod markdown;
 mod mask;
 mod mcp;
 mod notes;

@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> Result<()> {
         (None, tail) => slots.len().saturating_sub(tail.unwrap_or(usize::MAX))..slots.len(),
     };
     if args.format == Format::Markdown {
-        let markdown = crate::web::export::markdown(&archive, session, &slots[part])?;
+        let markdown = crate::markdown::export::markdown(&archive, session, &slots[part])?;
         return Ok(std::io::stdout().write_all(markdown.as_bytes())?);
     }
     let (subagents, artifacts) = (catalog.subagents(session), messages::artifacts(&archive, session)?);

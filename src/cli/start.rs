@@ -26,6 +26,7 @@ pub fn run() -> Result<()> {
         ("search WORDS", "find a session by what was said or done in it"),
         (show.as_str(), "read the latest one"),
         ("context", "what the next agent in this project will be told"),
+        ("install", "give every new agent session that context"),
         ("--help", "all commands"),
     ];
     let next = next.map(|(command, does)| {

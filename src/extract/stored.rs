@@ -17,7 +17,8 @@ pub fn put(db: &Connection, thread: i64, (position, slot): FactKey, fact: &Fact)
 }
 
 pub fn delete(db: &Connection, thread: i64, (position, slot): FactKey) -> Result<()> {
-    db.prepare_cached("DELETE FROM facts WHERE thread = ? AND position = ? AND slot = ?")?.execute((thread, position, slot))?;
+    db.prepare_cached("DELETE FROM facts WHERE thread = ? AND position = ? AND slot = ?")?
+        .execute((thread, position, slot))?;
     Ok(())
 }
 
@@ -96,7 +97,8 @@ fn decode(kind: &str, json: &str) -> Result<Evidence> {
         "prompt" => Evidence::Prompt(from_str(json)?),
         "reply" => from_str(json).map(|(worked, claims_done)| Evidence::Reply { worked, claims_done })?,
         "sentence" => {
-            let (decision, open, discovery, work, start, end, line, awaits_commit): (_, _, _, _, _, _, _, u8) = from_str(json)?;
+            let (decision, open, discovery, work, start, end, line, awaits_commit): (_, _, _, _, _, _, _, u8) =
+                from_str(json)?;
             let (gist, awaits_commit) = (start..end, awaits_commit == 1);
             Evidence::Sentence(Sentence { decision, open, discovery, work, gist, line, awaits_commit })
         }

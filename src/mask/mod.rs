@@ -168,7 +168,7 @@ mod tests {
 
     #[test]
     fn a_persons_own_patterns_count_too() {
-        let masker = Masker::new(&[Pattern::try_from("(ACME-[0-9]+)?".to_owned()).unwrap()]);
+        let masker = Masker::new(&[Pattern(regex::Regex::new("(ACME-[0-9]+)?").unwrap())]);
         assert_eq!(masker.mask("use ACME-1234 here"), "use [masked] here");
     }
 }

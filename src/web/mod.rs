@@ -3,11 +3,9 @@
 mod api;
 mod assets;
 mod changes;
-pub mod export;
 mod failure;
 mod guard;
 mod openapi;
-mod prose;
 mod route;
 
 use std::net::{Ipv4Addr, TcpListener};

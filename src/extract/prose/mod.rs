@@ -132,7 +132,8 @@ impl Prose {
 
     /// The other sentences that may be worth showing, each with its number.
     pub fn candidates(&self, author: Author) -> impl Iterator<Item = (usize, Sentence)> {
-        let parts = self.parts.iter().enumerate().filter(move |(_, part)| author != Author::Person || !is_rule(part.signs));
+        let parts =
+            self.parts.iter().enumerate().filter(move |(_, part)| author != Author::Person || !is_rule(part.signs));
         parts.map(move |(index, part)| (index, score(part, author))).filter(|(_, sentence)| promise(sentence) >= 0)
     }
 
@@ -143,7 +144,6 @@ impl Prose {
         let detail = Detail { needs_person, question: self.question.clone(), ..Detail::default() };
         Fact { detail, ..seen.fact(Evidence::Sentence(Sentence { gist, ..sentence.clone() }), author, &quote) }
     }
-
 
     /// A sentence with the one that it leans on and those that follow it in its line, and where its gist is in that.
     fn quote(&self, index: usize, in_full: bool, author: Author) -> (String, Range<usize>) {

@@ -8,9 +8,10 @@ use super::parameters::{self, Limit};
 use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::archive::messages::{self, Message, Messages, Slot};
+use crate::markdown::is_prose;
+use crate::markdown::tree::{self, Node};
 use crate::text;
 use crate::web::failure::{Answer, Failure};
-use crate::web::prose::{self, Node};
 use crate::web::route::{Call, Nothing};
 
 /// The most characters of one message that a page holds.
@@ -108,7 +109,7 @@ impl Presentation {
             let words = marker.as_ref().filter(|_| hits.contains(&slot.place)).map(|marker| {
                 marker.ranges(&message.text).into_iter().map(|range| message.text[range].to_owned()).collect()
             });
-            let tree = (self.rendered && prose::is_prose(&message)).then(|| prose::parse(&message.text));
+            let tree = (self.rendered && is_prose(&message)).then(|| tree::parse(&message.text));
             Ok(PresentedMessage { message, clipped: cut.is_some(), words, tree })
         };
         slots.iter().map(present).collect()

@@ -6,7 +6,7 @@ use super::parameters::{self, Limit};
 use crate::archive::catalog::Session;
 use crate::archive::messages::{self, Artifact};
 use crate::filter::Filters;
-use crate::web::export;
+use crate::markdown::export;
 use crate::web::failure::Answer;
 use crate::web::route::{Call, Nothing};
 

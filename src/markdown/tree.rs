@@ -1,20 +1,14 @@
 //! Reads Markdown into a tree of a few harmless elements. The page builds its nodes from that, so no text from a log
 //! is ever parsed as HTML.
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
-use schema::Kind;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::archive::messages::Message;
-
-pub const DIALECT: Options =
-    Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
+use super::{DIALECT, is_link};
 
 /// Elements nested deeper than this give only their text, so that no message can overflow a stack.
 const DEEPEST: usize = 24;
-
-const LINK_SCHEMES: [&str; 3] = ["http:", "https:", "mailto:"];
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
@@ -31,23 +25,6 @@ pub struct Element {
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<String>,
     children: Vec<Node>,
-}
-
-/// Whether the message was written as Markdown.
-pub fn is_prose(message: &Message) -> bool {
-    matches!(message.kind, Kind::User | Kind::Assistant | Kind::Reasoning | Kind::Summary)
-        || message.action.as_deref() == Some("plan")
-}
-
-/// Whether the address names a scheme other than the web's and mail's, such as `javascript:`.
-pub fn has_foreign_scheme(address: &str) -> bool {
-    address.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':')) && !is_link(address)
-}
-
-fn is_link(address: &str) -> bool {
-    LINK_SCHEMES
-        .iter()
-        .any(|scheme| address.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)))
 }
 
 pub fn parse(text: &str) -> Vec<Node> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use schema::Kind;
 
-use super::prose::{self, DIALECT};
+use super::{DIALECT, has_foreign_scheme, is_prose};
 use crate::archive::Archive;
 use crate::archive::catalog::Session;
 use crate::archive::messages::{Message, Messages, Slot};
@@ -51,7 +51,7 @@ fn body(message: &Message) -> String {
     let (text, tool) = (text.trim_end(), message.tool.as_deref().unwrap_or("Tool"));
     let labelled = |label: &str, language: &str| format!("**{}**\n\n{}", literal(label), fenced(text, language));
     match (message.kind, message.action.as_deref()) {
-        _ if prose::is_prose(message) => inert(text),
+        _ if is_prose(message) => inert(text),
         (Kind::ToolCall, Some("command")) => labelled(tool, "sh"),
         (Kind::ToolCall, Some("edit")) => labelled(tool, "diff"),
         (Kind::ToolCall, _) => labelled(tool, "text"),
@@ -96,7 +96,7 @@ fn live_markup(text: &str) -> Vec<usize> {
     let starts = |(event, range): (Event, Range<usize>)| match event {
         Event::Html(_) | Event::InlineHtml(_) => text[range.clone()].find('<').map(|bracket| range.start + bracket),
         Event::Start(Tag::Image { .. }) => Some(range.start),
-        Event::Start(Tag::Link { dest_url, .. }) if prose::has_foreign_scheme(&dest_url) => Some(range.start),
+        Event::Start(Tag::Link { dest_url, .. }) if has_foreign_scheme(&dest_url) => Some(range.start),
         _ => None,
     };
     Parser::new_ext(text, DIALECT).into_offset_iter().filter_map(starts).collect()

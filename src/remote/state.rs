@@ -67,14 +67,14 @@ fn machines(archive: &Archive, target: &str) -> Result<Vec<Machine>> {
     let forgotten: HashMap<_, _> =
         tombstones::all(archive)?.iter().map(|stone| (tombstones::hash(stone), tombstones::id(stone))).collect();
     let mut held = archive.db.prepare(
-        "SELECT unit, item FROM contents JOIN objects ON objects.id = object WHERE target = ? AND origin = ?",
+        "SELECT unit, item, base FROM contents JOIN objects ON objects.id = object WHERE target = ? AND origin = ?",
     )?;
     let mut machines = Vec::new();
     for (id, (_, index)) in survey::known_indexes(&archive.db, target)? {
         let mut still_holds = BTreeSet::new();
-        for row in held.query_map([target, &id], |row| <(Option<i64>, i64)>::try_from(row))? {
-            let (unit, item) = row?;
-            still_holds.extend(unit.and_then(|unit| forgotten.get(&unit)).or(forgotten.get(&item)).cloned());
+        for row in held.query_map([target, &id], |row| <(Option<i64>, i64, Option<i64>)>::try_from(row))? {
+            let (unit, item, base) = row?;
+            still_holds.extend([unit, Some(item), base].iter().flatten().find_map(|name| forgotten.get(name)).cloned());
         }
         let is_this = own.as_ref() == Some(&id);
         machines.push(Machine { name: index.machine, id, is_this, changed_at: index.written_at, still_holds });

@@ -70,6 +70,10 @@ impl Session {
         matches!(self.relation, Some(Relation::Subagent | Relation::ApprovalReview))
     }
 
+    pub fn is_in(&self, project: &Project) -> bool {
+        self.project_key.as_ref() == Some(&project.key)
+    }
+
     /// The last part of the project's folder.
     pub fn project_name(&self) -> &str {
         self.project.as_deref().and_then(|root| root.rsplit('/').next()).unwrap_or_default()

@@ -85,7 +85,7 @@ fn units_of(
         units.extend(catalog.subagents(session).into_iter().chain([*session]).map(|session| session.unit));
     }
     let Some(project) = project else { return Ok(units) };
-    for session in catalog.sessions.iter().filter(|session| session.project_key.as_ref() == Some(&project.key)) {
+    for session in catalog.sessions.iter().filter(|session| session.is_in(project)) {
         units.insert(session.unit);
     }
     // A log with no conversation is in no catalog, and may still hold the project's instructions.

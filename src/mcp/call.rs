@@ -14,7 +14,7 @@ use crate::archive::Archive;
 use crate::archive::catalog::Catalog;
 use crate::project::{self, Project};
 use crate::recorded::Belonging;
-use crate::recorded::checked::{self, has_sessions};
+use crate::recorded::checked;
 use crate::settings::Settings;
 use crate::{events, sync};
 
@@ -159,6 +159,10 @@ fn choose_folder(settings: &Settings, catalog: &Catalog, request: &Request) -> R
     };
     let chosen = folders.iter().find(is_project).or(request.roots.first()).or(folders.first());
     chosen.cloned().context("the server's working directory is gone; pass `project`")
+}
+
+fn has_sessions(catalog: &Catalog, project: &Project) -> bool {
+    catalog.sessions.iter().any(|session| session.is_in(project))
 }
 
 fn is_marked(settings: &Settings, folder: &Path) -> bool {

@@ -7,8 +7,7 @@ use schema::{Author, Event, EventKind, Status};
 
 use super::{NewEvent, Verdict};
 use crate::archive::Archive;
-use crate::archive::catalog::Catalog;
-use crate::project::Project;
+use crate::archive::catalog::{Catalog, Session};
 use crate::{events, ids};
 
 /// Commits, changed files, commands and test results are read from the logs.
@@ -47,12 +46,14 @@ pub fn check_folder(catalog: &Catalog, folder: &Path) -> Result<()> {
         !catalog.projects.excludes(&folder.to_string_lossy(), &project),
         "{shown} is excluded, so nothing is recorded for it; see `exclude` in config.toml"
     );
-    ensure!(folder.is_dir() || has_sessions(catalog, &project), "{shown} is not a folder; name the project's folder");
+    let ran_there = |session: &Session| {
+        [&session.cwd, &session.project].into_iter().flatten().any(|known| folder == Path::new(known))
+    };
+    ensure!(
+        folder.is_dir() || catalog.sessions.iter().any(ran_there),
+        "{shown} is not a folder; name the project's folder"
+    );
     Ok(())
-}
-
-pub fn has_sessions(catalog: &Catalog, project: &Project) -> bool {
-    catalog.sessions.iter().any(|session| session.project_key.as_ref() == Some(&project.key))
 }
 
 pub fn check_id(id: &str) -> Result<()> {

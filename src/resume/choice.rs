@@ -22,8 +22,7 @@ pub struct Choices<'a> {
 impl<'a> Choices<'a> {
     /// Recommends the newest session in which something was done, preferring the branch that is checked out.
     pub fn new(catalog: &'a Catalog, project: &Project, branch: Option<&str>) -> Self {
-        let mut sessions: Vec<_> =
-            catalog.listed().filter(|session| session.project_key.as_ref() == Some(&project.key)).collect();
+        let mut sessions: Vec<_> = catalog.listed().filter(|session| session.is_in(project)).collect();
         let rank = |session: &Session| {
             let is_elsewhere = branch.zip(session.branch.as_deref()).is_some_and(|(here, there)| here != there);
             (is_slight(session), is_elsewhere)

@@ -162,7 +162,7 @@ fn awaits_sync(archive: &Archive, adapter: &dyn Adapter, roots: &[Root]) -> Resu
 
 fn current_project(catalog: &Catalog, cwd: &Path) -> CurrentProject {
     let project = catalog.projects.at(cwd);
-    let sessions = || catalog.listed().filter(|session| session.project_key.as_ref() == Some(&project.key));
+    let sessions = || catalog.listed().filter(|session| session.is_in(&project));
     CurrentProject {
         root: project.root.clone(),
         certain: project.certain,

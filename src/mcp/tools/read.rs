@@ -118,7 +118,7 @@ fn parse_byte(byte: &str) -> Result<usize> {
 
 fn in_project<'a>(call: &'a Call, session: &'a Session) -> Result<&'a Session> {
     let top = call.catalog.top(session).unwrap_or(session);
-    if let Some(root) = top.project.as_ref().filter(|_| top.project_key.as_ref() != Some(&call.project.key)) {
+    if let Some(root) = top.project.as_ref().filter(|_| !top.is_in(&call.project)) {
         bail!("session {} belongs to another project; to read it, pass project={root:?}", ids::short(&session.id));
     }
     Ok(session)

@@ -73,7 +73,7 @@ pub fn confirmation(call: &Call, recorded: &[Applied], more: &str) -> String {
 /// Whether the text is one or more whole sentences, or clauses, of a prompt. Part of one could say its opposite.
 fn quotes_a_prompt(call: &Call, text: &str) -> Result<bool> {
     let (wanted, mut reader) = (clauses(text), Messages::new(&call.archive));
-    let of_project = call.catalog.listed().filter(|session| session.project_key.as_ref() == Some(&call.project.key));
+    let of_project = call.catalog.listed().filter(|session| session.is_in(&call.project));
     for session in of_project.take(LATEST_SESSIONS).filter(|_| !wanted.is_empty()) {
         let outline = messages::outline(&call.archive, &call.catalog, session)?;
         for slot in outline.iter().rev().filter(|slot| slot.place.kind() == Some(Kind::User)).take(LAST_PROMPTS) {

@@ -56,7 +56,7 @@ impl Tool for StartSession {
 /// The id of a recorded or a native session of the project.
 fn earlier_session(call: &Call, name: &str) -> Result<String> {
     checked::check_id(name)?;
-    let native = call.catalog.find(name).ok().filter(|found| found.project_key.as_ref() == Some(&call.project.key));
+    let native = call.catalog.find(name).ok().filter(|found| found.is_in(&call.project));
     let recorded = sessions::find(&call.archive, &call.catalog.projects, &call.project, name)?;
     let id = native.map(|session| session.id.clone()).or(recorded.map(|session| session.id));
     id.with_context(|| format!("{} has no session {name:?}; leave `session` out to open a new one", call.project.root))

@@ -58,8 +58,7 @@ pub fn of_project(call: &Call, scope: InProject, _: Nothing) -> Answer<Overview>
     let newest = |wanted: fn(&Event) -> bool| {
         events.iter().rev().filter(|event| wanted(event)).take(LARGEST_PAGE).cloned().collect()
     };
-    let sessions: Vec<_> =
-        catalog.listed().filter(|session| session.project_key.as_ref() == Some(&project.key)).collect();
+    let sessions: Vec<_> = catalog.listed().filter(|session| session.is_in(&project)).collect();
     Ok(Overview {
         project: project.root,
         sessions: sessions.len(),

@@ -65,7 +65,7 @@ pub fn session<'a>(call: &Call, catalog: &'a Catalog) -> Answer<&'a Session> {
 pub fn project(folder: &str, archive: &Archive, catalog: &Catalog) -> Answer<Project> {
     let path = archive.settings.expand(folder);
     let project = catalog.projects.at(&path);
-    if !path.is_dir() && !catalog.sessions.iter().any(|session| session.project_key.as_ref() == Some(&project.key)) {
+    if !path.is_dir() && !catalog.sessions.iter().any(|session| session.is_in(&project)) {
         return Err(Failure::bad("project", format!("{folder:?} is no folder, and no session ran there")));
     }
     if catalog.projects.excludes(&path.to_string_lossy(), &project) {

@@ -69,9 +69,11 @@ fn every_tool_gives_a_whole_conversation_and_its_events() {
         for kind in ["user", "assistant", "tool_call", "tool_result"] {
             assert!(has("messages", kind), "{tool}'s fixtures give no {kind} message");
         }
-        for kind in ["goal", "command", "file_change", "test_result"] {
+        for kind in ["command", "file_change", "test_result"] {
             assert!(has("events", kind), "{tool}'s fixtures give no {kind} event");
         }
+        // Codex's one session continues a goal that was set in Claude Code.
+        assert_eq!(has("events", "goal"), tool != "codex", "{tool}");
     }
     all.iter().for_each(assert_well_formed);
 }

@@ -132,7 +132,13 @@ fn recalled_text_cannot_close_a_block_forge_a_heading_or_import_a_file() {
     ] {
         project.record(kind, &format!("{subject} {forged}"));
     }
-    let before = project.json(&["context"]);
+    let remembered = || {
+        let mut context = project.json(&["context"]);
+        // It lists the files that are written as uncommitted.
+        context["repository"].take();
+        context
+    };
+    let before = remembered();
     project.run(&["handoff", "--write", "--dir", ".codex"]);
     for name in ["CLAUDE.md", ".codex/project-memory.md", ".codex/coding-decisions.md", ".codex/pending-work.md"] {
         let file = project.read(name);
@@ -140,7 +146,7 @@ fn recalled_text_cannot_close_a_block_forge_a_heading_or_import_a_file() {
         assert!(file.matches("\n## Conventions").count() <= 1 && !file.contains("\n# c.rs"), "{file}");
         assert!(file.contains("\\@~/.netrc \\<img") && !file.contains(" @~"), "{file}");
     }
-    assert_eq!(project.json(&["context"]), before, "our own blocks are not read back");
+    assert_eq!(remembered(), before, "our own blocks are not read back");
 }
 
 #[test]

@@ -39,7 +39,7 @@ pub struct Injection {
     pub budget: Option<usize>,
 }
 
-/// The id of a supported tool.
+/// The id of a supported tool. People may also give the name of its command, such as `claude`.
 #[derive(Clone, Copy, Debug)]
 pub struct ToolId(pub &'static str);
 
@@ -48,7 +48,10 @@ impl FromStr for ToolId {
 
     fn from_str(given: &str) -> Result<Self> {
         let ids = || adapters::ALL.iter().map(|adapter| adapter.id());
-        let found = ids().find(|id| id.eq_ignore_ascii_case(given.trim())).map(Self);
+        let is_given = |name: &str| name.eq_ignore_ascii_case(given.trim());
+        let found =
+            adapters::ALL.iter().find(|adapter| is_given(adapter.id()) || is_given(adapter.client().program.name));
+        let found = found.map(|adapter| Self(adapter.id()));
         found.ok_or_else(|| anyhow!("unknown tool {given:?}; the tools are {}", ids().collect::<Vec<_>>().join(", ")))
     }
 }
@@ -154,8 +157,12 @@ fn located(text: &str, keys: &[Range<usize>], span: Option<Range<usize>>, messag
         let nearest = quoted.max_by(|a, b| strsim::jaro_winkler(given, a).total_cmp(&strsim::jaro_winkler(given, b)));
         return anyhow!("line {line}: unknown key `{given}`; did you mean `{}`?", nearest.unwrap_or_default());
     }
+    let written = text.lines().nth(line - 1).unwrap_or_default().trim();
+    if written.starts_with("[inject]") {
+        return anyhow!("line {line}: write `[[inject]]`, with two pairs of brackets");
+    }
     let before = keys.iter().filter(|key| key.start <= start).max_by_key(|key| key.start).map(|key| &text[key.clone()]);
-    let key = before.or_else(|| text.lines().nth(line - 1)?.split_once('=').map(|(key, _)| key.trim()));
+    let key = before.or_else(|| written.split_once('=').map(|(key, _)| key.trim()));
     let message = message.replace("a sequence", "a list in brackets").replace("usize", "a whole number without quotes");
     anyhow!("line {line}{}: {}", key.map(|key| format!(", `{key}`")).unwrap_or_default(), message.trim())
 }
@@ -171,8 +178,8 @@ mod tests {
     #[test]
     fn a_file_as_people_save_it_reads_like_a_clean_one() {
         let config =
-            Config::parse("\u{feff}\r\n# mine\r\nDisabled-Tools = [\"Codex\"]\r\n\r\nHOMES = ['/Backup']").unwrap();
-        assert_eq!((config.disabled_tools[0].0, config.homes[0].as_str()), ("codex", "/Backup"));
+            Config::parse("\u{feff}\r\n# mine\r\nDisabled-Tools = [\"Claude\"]\r\n\r\nHOMES = ['/Backup']").unwrap();
+        assert_eq!((config.disabled_tools[0].0, config.homes[0].as_str()), ("claude-code", "/Backup"));
     }
 
     #[test]
@@ -184,6 +191,7 @@ mod tests {
         assert!(
             error("homes = []\nexclude = ['$HOME/x']").starts_with("line 2, `exclude`: \"$HOME/x\" is a relative path")
         );
+        assert!(error("[inject]\nenabled = false").starts_with("line 1: write `[[inject]]`"));
         assert!(error("homes = [oops]").starts_with("line 1, `homes`"));
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::repository::Repository;
 use super::{Checkpoint, restore_arguments};
+use crate::files::checkout;
 use crate::handoff::markdown::{self, heading, item};
 use crate::handoff::sheet::Sheet;
 use crate::resume::shell;
@@ -18,10 +19,12 @@ const MOST_FILES: usize = 20;
 /// `checkpoints` come newest first. Returns the file, and whether it changed.
 pub fn write(folder: &Path, checkpoints: &[Checkpoint]) -> Result<(PathBuf, bool)> {
     let top = Repository::around(folder)?.map_or_else(|| folder.to_owned(), |repository| repository.top);
-    let mut sheet = Sheet::open(top.join(NAME), "# Checkpoints\n")?;
+    let path = top.join(NAME);
+    checkout::ensure_no_link_out(&top, &path)?;
+    let mut sheet = Sheet::open(path.clone(), "# Checkpoints\n")?;
     let entries: Vec<_> = checkpoints.iter().take(KEPT).map(entry).collect();
     sheet.keep(None, "checkpoints", &entries.join("\n"))?;
-    Ok((top.join(NAME), sheet.save()?))
+    Ok((path, sheet.save()?))
 }
 
 fn entry(checkpoint: &Checkpoint) -> String {

@@ -5,11 +5,12 @@ use serde_json::json;
 
 use super::Reading;
 use super::output::{self, BOLD, PLAIN, paint};
+use crate::files::checkout;
 use crate::handoff::work::Timeline;
 use crate::handoff::write::{self, Outcome, Written};
 use crate::handoff::{Handoff, folder};
 use crate::notes::places;
-use crate::{context, events, resume, text};
+use crate::{context, events, text};
 
 /// Summarize where the work stands, for whoever takes it over
 #[derive(clap::Args)]
@@ -39,12 +40,15 @@ pub fn run(args: &Args) -> Result<()> {
 
     let mut written = Vec::new();
     if args.write || args.dir.is_some() {
-        let top = resume::checkout(&archive, &here)?;
+        let top = checkout::top_to_write_in(&here, &archive.settings.home.dir)?;
         let dir = args.dir.as_ref().map(|dir| top.join(archive.settings.expand(&dir.to_string_lossy())));
         let mut drafts =
             Vec::from_iter(args.write.then(|| write::instruction_file(&top, &timeline, &context)).transpose()?);
         if let Some(dir) = &dir {
             drafts.extend(folder::memory_files(dir, &timeline, &context)?);
+        }
+        drafts.iter().try_for_each(|draft| checkout::ensure_no_link_out(&top, draft.path()))?;
+        if let Some(dir) = &dir {
             let references = dir.join(folder::REFERENCES);
             std::fs::create_dir_all(&references).with_context(|| format!("cannot create {}", references.display()))?;
         }
@@ -72,7 +76,7 @@ fn report(file: &Written) {
     };
     let mut line = format!("{outcome}: {}", file.path.display());
     if !file.missing_sections.is_empty() {
-        line += &format!("; missing sections: {}", file.missing_sections.join(", "));
+        line += &format!("; sections that were missing: {}", file.missing_sections.join(", "));
     }
     if let Some(days) = file.untouched_days {
         line += &format!("; it was untouched for {}, so check that it still holds", text::count(days, "day"));

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::output::{self, PLAIN, paint};
+use crate::files::checkout;
 use crate::settings::Settings;
 use crate::setup::instructions;
 use crate::text::count;
@@ -20,13 +21,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let settings = Settings::from_environment()?;
-    let folder = Some(std::path::absolute(&args.project)?).filter(|folder| folder.is_dir());
-    let root =
-        instructions::root(&folder.with_context(|| format!("{} is not a folder", args.project.display()))?, &settings);
-    ensure!(
-        root != settings.home.dir,
-        "this is the home directory; run `init` in a project, or name one with --project"
-    );
+    let root = checkout::top_to_write_in(&settings.expand(&args.project.to_string_lossy()), &settings.home.dir)?;
     let mut failures = 0;
     for path in instructions::files_needed(&root, &settings) {
         match instructions::write(&root, &path) {

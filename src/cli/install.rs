@@ -37,7 +37,8 @@ pub fn run(args: &Args) -> Result<()> {
         Request { clients: &args.client, hooks: !args.no_hooks, schedule: !args.no_schedule, dry_run: args.dry_run };
     let report = install::install(&settings, &request)?;
     print_edits(&report.edits, if args.dry_run { "would set up" } else { "set up" })?;
-    if report.edits.iter().all(|edit| matches!(edit.outcome, Ok(false))) {
+    let is_unchanged = report.edits.iter().all(|edit| matches!(edit.outcome, Ok(false)));
+    if is_unchanged {
         output::print(["Nothing changed.".to_owned()])?;
     }
     if let Some(archive) = archive {
@@ -50,7 +51,7 @@ pub fn run(args: &Args) -> Result<()> {
         output::print([format!("\n{}", paint(BOLD, "Left to you:"))].into_iter().chain(steps))?;
     }
     ensure_all_done(&report.edits)?;
-    if !args.dry_run {
+    if !args.dry_run && !is_unchanged {
         output::print(["\nRestart any client that is running. `session-memory doctor` checks the result.".into()])?;
     }
     Ok(())

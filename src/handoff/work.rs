@@ -11,7 +11,7 @@ use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::archive::messages::{self, Messages};
 use crate::project::spelling;
-use crate::text;
+use crate::{ids, text};
 
 /// How much of a session's last message is quoted, in characters.
 const LAST_WORDS: usize = 300;
@@ -53,6 +53,7 @@ impl Timeline<'_> {
         let (mut work, mut files) = (Work::default(), BTreeMap::new());
         for event in self.events.iter().filter(|event| period.contains(&event.at) && self.belongs_to(event, session)) {
             match (event.kind, event.status) {
+                (EventKind::Todo, _) if was_finished_elsewhere(event, session) => {}
                 (EventKind::Commit, _) | (EventKind::Todo, Some(Status::Done)) => {
                     // A commit is often tried or amended several times.
                     work.done.retain(|earlier| earlier.text != event.text);
@@ -116,6 +117,12 @@ pub fn is_slight(session: &Session) -> bool {
 pub fn working(sessions: &[Session]) -> Vec<&Session> {
     let any_works = !sessions.iter().all(is_slight);
     sessions.iter().filter(|session| !(any_works && is_slight(session))).collect()
+}
+
+/// What a session left open is not its achievement once another has finished it. Only the cause tells which did.
+fn was_finished_elsewhere(todo: &Event, session: &Session) -> bool {
+    let finisher = todo.cause.as_deref().and_then(|cause| cause.rsplit_once(" in session "));
+    finisher.is_some_and(|(_, id)| id != ids::short(&session.id))
 }
 
 /// The path from the top of the checkout. `None` for a file elsewhere, such as an agent's scratch file.

@@ -13,6 +13,7 @@ use super::phrases;
 use super::sheet::Sheet;
 use super::work::Timeline;
 use crate::context::Context;
+use crate::files::TextFile;
 use crate::notes::places::{self, INSTRUCTION_FILES};
 use crate::notes::sections::Section;
 
@@ -59,6 +60,10 @@ impl Draft {
         Ok(Self { missing_sections: missing.map(|section| section.title()).collect(), sheet })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.sheet.file().path
+    }
+
     pub fn save(self) -> Result<Written> {
         let file = self.sheet.file();
         let age = file.path.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
@@ -73,12 +78,18 @@ impl Draft {
 }
 
 pub fn instruction_file(top: &Path, timeline: &Timeline, context: &Context) -> Result<Draft> {
-    let existing = INSTRUCTION_FILES.iter().find_map(|name| places::find(top, name));
-    let path = existing.unwrap_or_else(|| top.join(INSTRUCTION_FILES[0]));
+    let existing = INSTRUCTION_FILES.iter().filter_map(|name| places::find(top, name));
+    let path = existing.min_by_key(|path| only_imports(path)).unwrap_or_else(|| top.join(INSTRUCTION_FILES[0]));
     let mut draft = Draft::open(path, "# Project Notes", &SECTIONS)?;
     keep_goals_and_blockers(&mut draft.sheet, context)?;
     journal::update(&mut draft.sheet, timeline, &context.sessions, Start::LatestDay, 3)?;
     Ok(draft)
+}
+
+/// Whether the file is just `@AGENTS.md`, as `init` writes it. What goes into that file reaches every client.
+fn only_imports(path: &Path) -> bool {
+    TextFile::read(path)
+        .is_ok_and(|file| file.text.trim().strip_prefix('@').is_some_and(|name| INSTRUCTION_FILES.contains(&name)))
 }
 
 pub(super) fn keep_goals_and_blockers(sheet: &mut Sheet, context: &Context) -> Result<()> {

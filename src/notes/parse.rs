@@ -58,7 +58,7 @@ pub fn items(markdown: &str, unheaded: Option<EventKind>) -> Vec<Item> {
             items.push(Item { kind, text, dated });
         }
     }
-    items.retain(|item| says_something(&item.text));
+    items.retain(|item| says_something(item));
     items
 }
 
@@ -78,7 +78,9 @@ fn pieces(markdown: &str) -> Vec<Piece> {
     let (mut pieces, mut text) = (Vec::new(), String::new());
     // How many elements are open, how many of them are list entries, and at which depth text is being passed over.
     let (mut depth, mut entries, mut hidden_from) = (0, 0, None);
-    for event in Parser::new_ext(markdown, options) {
+    // Text pasted from a page has no-break spaces, after which Markdown sees no heading, bullet or tick.
+    let markdown = markdown.replace('\u{a0}', " ");
+    for event in Parser::new_ext(&markdown, options) {
         match event {
             Event::Start(tag) => {
                 depth += 1;
@@ -136,10 +138,13 @@ fn date_in(text: &str) -> Option<Time> {
 }
 
 /// False for what stands in an empty section, for a mere label, and for an item that is marked as finished.
-fn says_something(text: &str) -> bool {
-    let text = text.to_lowercase();
+fn says_something(item: &Item) -> bool {
+    let text = item.text.to_lowercase();
     let bare = text.trim_matches(|c: char| !c.is_alphanumeric());
     let is_empty = matches!(bare, "" | "none" | "none yet" | "none currently" | "nothing yet" | "n/a" | "tbd");
-    let is_finished = ["[done]", "[resolved]", "status: superseded", "✅"].iter().any(|mark| text.contains(mark));
+    // On a rule or a decision, a tick means "do this" or "accepted".
+    let is_ticked = (item.kind.is_work() || item.kind == EventKind::Goal) && text.contains('✅');
+    let is_finished =
+        is_ticked || ["[done]", "[resolved]", "status: superseded"].iter().any(|mark| text.contains(mark));
     !is_empty && !is_finished && !text.ends_with(':') && !text.split("; ").any(|cell| cell == "done")
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use schema::EventKind;
 
+use crate::files::checkout::links_out;
+
 /// The files that agents load by themselves. The first that exists takes the session log.
 pub const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", "AGENTS.md", ".hermes.md"];
 
@@ -41,15 +43,16 @@ pub fn memory_files(root: &Path) -> Vec<Place> {
         let found = |&(name, kind)| Some(Place { path: named(&within, name)?, unheaded: Some(kind) });
         places.extend(FOLDER_FILES.iter().filter_map(found));
     }
-    let rules = named(&beside, ".cursorrules").filter(|path| stays_within(path, root));
-    places.extend(rules.map(|path| Place { path, unheaded: Some(EventKind::Rule) }));
+    places.extend(named(&beside, ".cursorrules").map(|path| Place { path, unheaded: Some(EventKind::Rule) }));
+    // Any text of such a file can reach a context, so it must not be a link to a private one.
+    places.retain(|place| place.unheaded.is_none() || !links_out(root, &place.path));
     places
 }
 
 pub fn readme(root: &Path) -> Option<Place> {
     let beside = entries(root);
     let path = ["README.md", "README.rst", "README.txt", "README"].iter().find_map(|name| named(&beside, name))?;
-    stays_within(&path, root).then_some(Place { path, unheaded: Some(EventKind::Discovery) })
+    (!links_out(root, &path)).then_some(Place { path, unheaded: Some(EventKind::Discovery) })
 }
 
 /// The folders that hold memory files: the root, those in it, and those in `docs` or a hidden folder.
@@ -84,9 +87,4 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 
 fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-/// Any text of such a file can reach a context, so a cloned repository must not link it to a private one.
-fn stays_within(path: &Path, root: &Path) -> bool {
-    matches!((path.canonicalize(), root.canonicalize()), (Ok(path), Ok(root)) if path.starts_with(&root))
 }

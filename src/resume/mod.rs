@@ -15,7 +15,7 @@ use crate::archive::Archive;
 use crate::archive::catalog::{Catalog, Session};
 use crate::archive::logs::Unit;
 use crate::handoff::markdown;
-use crate::{context, dates, files, ids, project, restore, text};
+use crate::{context, dates, files, ids, restore, text};
 
 /// How to continue.
 pub struct Plan {
@@ -125,19 +125,6 @@ pub fn restore(archive: &Archive, catalog: &Catalog, session: &Session) -> Resul
     Ok(())
 }
 
-/// The top of the working tree that `folder` is in. In a git worktree, that is not the project's root.
-pub fn checkout(archive: &Archive, folder: &Path) -> Result<PathBuf> {
-    let folder = folder.canonicalize().with_context(|| format!("cannot find the folder {}", folder.display()))?;
-    let top = match project::observe(&folder, &archive.settings.home.dir) {
-        Some(seen) if seen.certain => folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned),
-        Some(seen) => Some(seen.root.into()),
-        None => None,
-    };
-    let top = top.unwrap_or(folder);
-    // Few programs on Windows take a canonical path for their folder.
-    Ok(if cfg!(windows) { project::spelling::folder(&top.to_string_lossy()).into() } else { top })
-}
-
 /// The session's own folder, unless that is gone or has since become another project's.
 fn folder(
     archive: &Archive,
@@ -150,7 +137,7 @@ fn folder(
     if own.is_absolute() && own.is_dir() && Some(catalog.projects.at(own).key) == session.project_key {
         return Ok(own.to_owned());
     }
-    let top = checkout(archive, here)?;
+    let top = files::checkout::top(here, &archive.settings.home.dir)?;
     remarks.push(format!("The session's folder {} is not here, so {} is used.", own.display(), top.display()));
     Ok(top)
 }

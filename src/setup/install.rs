@@ -116,7 +116,9 @@ pub fn uninstall(settings: &Settings, clients: &[ToolId], dry_run: bool) -> Resu
     let (mut receipt, mut report) = (Receipt::read(&settings.data), Report::default());
     let launch = receipt.launch.clone().map_or_else(|| launch::current(settings), Ok)?;
     // The variables that moved a client's folder at the time may not be set in this shell.
-    let homes = [launch::completed(Home::at(&settings.home.dir), &launch), settings.home.clone()];
+    // One that is set picks a profile of the clients named.
+    let then = if clients.is_empty() { Home::at(&settings.home.dir) } else { settings.home.clone() };
+    let homes = [launch::completed(then, &launch), settings.home.clone()];
     let mut editor = Editor { made: &mut receipt.made, dry_run };
     for &adapter in adapters::ALL.iter().filter(|adapter| clients.is_empty() || is_among(**adapter, clients)) {
         let [mut entries, mut now] = homes.each_ref().map(|home| (adapter.client().setup)(home, &launch).entries);

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use crate::files::{self, TextFile};
-use crate::project;
+use crate::files::{self, TextFile, checkout};
 use crate::settings::Settings;
 
 pub const BLOCK: &str = "instructions";
@@ -14,6 +13,8 @@ pub const BLOCK: &str = "instructions";
 const COMMON: &str = "AGENTS.md";
 /// Some clients read these only while there is no `COMMON`.
 const SHADOWED: &[&str] = &["CLAUDE.md", ".cursorrules"];
+/// Claude Code reads `COMMON` only while there is no such file, and its older releases never, so a new one imports it.
+const SHADOWING: &str = "CLAUDE.md";
 
 const RULE: &str = "\
 ## Session memory
@@ -34,14 +35,6 @@ pub fn with_rule(text: &str) -> Result<String> {
     files::with_block(text, BLOCK, RULE)
 }
 
-/// The top of the checkout that `folder` is in. In a worktree that is the worktree, and not the main checkout.
-pub fn root(folder: &Path, settings: &Settings) -> PathBuf {
-    let checkouts = folder.ancestors().take_while(|above| *above != settings.home.dir);
-    let checkout = checkouts.map(Path::to_owned).find(|above| above.join(".git").exists());
-    let project = || project::observe(folder, &settings.home.dir).map(|seen| seen.root.into());
-    checkout.or_else(project).unwrap_or_else(|| folder.to_owned())
-}
-
 /// The files of a repository that need the block for every client on this machine to see it.
 pub fn files_needed(root: &Path, settings: &Settings) -> Vec<PathBuf> {
     let mut names = vec![COMMON];
@@ -60,13 +53,13 @@ pub fn has_block(path: &Path) -> bool {
 
 /// Whether the file changed.
 pub fn write(root: &Path, path: &Path) -> Result<bool> {
-    // A cloned repository decides where its links lead.
-    let nearest = path.ancestors().find(|above| above.symlink_metadata().is_ok()).unwrap_or(root);
-    let is_inside =
-        nearest.canonicalize().is_ok_and(|real| root.canonicalize().is_ok_and(|root| real.starts_with(root)));
-    ensure!(is_inside, "{} is a link to no file of this project, so it was left alone", nearest.display());
-
+    for step in path.ancestors().take_while(|step| *step != root) {
+        checkout::ensure_no_link_out(root, step)?;
+    }
     let file = TextFile::read(path)?;
+    if !file.exists() && path == root.join(SHADOWING) {
+        return file.save(&format!("@{COMMON}\n"));
+    }
     let is_theirs = |name: &&&str| TextFile::read(root.join(name)).is_ok_and(|file| !file.text.trim().is_empty());
     let text = match SHADOWED.iter().find(is_theirs) {
         Some(name) if !file.exists() && path.ends_with(COMMON) => {

@@ -31,7 +31,9 @@ fn setup(home: &Home, launch: &Launch) -> Setup {
     let mut entries =
         vec![Entry::server(home.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"), "mcpServers", server)];
     let settings = folder(home).join("settings.json");
-    for (event, moment) in [("SessionStart", Moment::SessionStart), ("Stop", Moment::TurnEnd)] {
+    // A turn's last reply can reach the log after `Stop` has run.
+    let events = [("SessionStart", Moment::SessionStart), ("Stop", Moment::TurnEnd), ("SessionEnd", Moment::TurnEnd)];
+    for (event, moment) in events {
         // On Windows, hooks run in Git Bash.
         entries.push(Entry::grouped_hook(&settings, ID, event, moment, launch.hook(ID, moment, Shell::Posix)));
     }

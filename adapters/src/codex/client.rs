@@ -21,6 +21,9 @@ pub static CLIENT: Client = Client {
 };
 
 const ID: &str = "codex";
+/// Each event, and its name in the record of trust.
+const HOOKS: [(&str, &str, Moment); 2] =
+    [("SessionStart", "session_start", Moment::SessionStart), ("Stop", "stop", Moment::TurnEnd)];
 const TRUST: &str = "Codex skips a new or changed hook until you trust it. Start `codex`, and trust the \
     session-memory hooks when it asks.";
 
@@ -32,21 +35,23 @@ fn setup(home: &Home, launch: &Launch) -> Setup {
     let (config, hooks) = (folder(home).join("config.toml"), folder(home).join("hooks.json"));
     let done = Some(is_trusted(&config, &hooks).unwrap_or(false));
     let mut entries = vec![Entry::server(config, "mcp_servers", launch.server())];
-    for (event, moment) in [("SessionStart", Moment::SessionStart), ("Stop", Moment::TurnEnd)] {
+    for (event, _, moment) in HOOKS {
         let command = launch.hook(ID, moment, Shell::PowerShell.on_windows());
         entries.push(Entry::grouped_hook(&hooks, ID, event, moment, command));
     }
     Setup { entries, steps: vec![Step { text: TRUST, concerns: Purpose::Hook(Moment::SessionStart), done }] }
 }
 
-/// Trust is filed under a hook's position, as `[hooks.state."<file>:session_start:<group>:<hook>"]`.
+/// Trust is filed under a hook's position, as `[hooks.state."<file>:<event>:<group>:<hook>"]`.
 fn is_trusted(config: &Path, hooks: &Path) -> Option<bool> {
     let config = std::fs::read_to_string(config).ok()?;
     let hooks: Value = serde_json::from_slice(&std::fs::read(hooks).ok()?).ok()?;
-    let mark = Moment::SessionStart.mark(ID);
-    let position = hooks["hooks"]["SessionStart"].as_array()?.iter().enumerate().find_map(|(number, group)| {
-        let ours = group["hooks"].as_array()?.iter().position(|hook| hook["command"].string().contains(&mark))?;
-        Some(format!("hooks.json:session_start:{number}:{ours}"))
-    })?;
-    Some(config.contains(&position))
+    let is_filed = |(event, name, moment): (&str, &str, Moment)| {
+        let is_ours = |hook: &Value| hook["command"].string().contains(&moment.mark(ID));
+        let mut groups = hooks["hooks"][event].as_array().into_iter().flatten().enumerate();
+        let position =
+            groups.find_map(|(number, group)| Some((number, group["hooks"].as_array()?.iter().position(is_ours)?)));
+        position.is_some_and(|(group, hook)| config.contains(&format!("hooks.json:{name}:{group}:{hook}")))
+    };
+    Some(HOOKS.into_iter().all(is_filed))
 }

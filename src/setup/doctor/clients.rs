@@ -15,7 +15,8 @@ use crate::setup::receipt::{Extent, Receipt};
 use crate::setup::{editor, entries, launch, shown};
 
 /// With `can_serve`, a server must also answer a call.
-pub fn check(settings: &Settings, receipt: &Receipt, can_serve: bool, checks: &mut Vec<Check>) -> Result<()> {
+pub fn check(settings: &Settings, receipt: &Receipt, can_serve: bool) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
     let launch = receipt.launch.clone().map_or_else(|| launch::current(settings), Ok)?;
     if !Path::new(&launch.program).is_file() {
         checks.push(Check::fault("Program", format!("{} is gone", launch.program), INSTALL));
@@ -43,7 +44,7 @@ pub fn check(settings: &Settings, receipt: &Receipt, can_serve: bool, checks: &m
             "Install a supported client, then run `session-memory install`.",
         ));
     }
-    Ok(())
+    Ok(checks)
 }
 
 struct Examiner<'a> {

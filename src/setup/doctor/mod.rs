@@ -13,6 +13,7 @@ use super::schedule::{self, Job, State};
 use super::{hook, instructions, launch, shown};
 use crate::archive::Archive;
 use crate::archive::catalog::Catalog;
+use crate::files::checkout;
 use crate::settings::Settings;
 use crate::text::count;
 use crate::{context, verify};
@@ -73,8 +74,12 @@ pub fn examine(deep: bool) -> Result<Report> {
     // Where the storage is at fault, the server is too, and saying so again would hide the cause.
     let can_serve = configured.is_ok() && opened.is_some();
     let receipt = Receipt::read(&settings.data);
-    clients::check(settings, &receipt, can_serve, &mut checks)?;
-    checks.push(check_schedule(settings, &receipt)?);
+    let mut setup = clients::check(settings, &receipt, can_serve)?;
+    setup.push(check_schedule(settings, &receipt)?);
+    if receipt.launch.is_none() && setup.iter().all(|check| check.verdict == Verdict::Fault) {
+        setup = vec![Check::fault("Setup", "no client and no schedule is set up yet", INSTALL)];
+    }
+    checks.extend(setup);
     if let Some((archive, catalog)) = opened {
         let project = check_project(&archive, &catalog);
         checks.extend(project.unwrap_or_else(|error| vec![storage::fault("Project", &error, deep)]));
@@ -126,7 +131,7 @@ fn check_project(archive: &Archive, catalog: &Catalog) -> Result<Vec<Check>> {
             Check::ok(SUBJECT, format!("{root} has {sessions}; a new one starts with {bytes} bytes of context"))
         }
     }];
-    let root = instructions::root(&folder, settings);
+    let root = checkout::top(&folder, &settings.home.dir)?;
     if project.certain && !instructions::files_needed(&root, settings).iter().all(|file| instructions::has_block(file))
     {
         checks.push(Check::note(SUBJECT, "`session-memory init` would tell agents here when to record and checkpoint"));

@@ -64,6 +64,20 @@ fn later_work_adds_entries_and_none_is_ever_removed() {
 }
 
 #[test]
+fn a_todo_counts_for_the_session_that_finished_it() {
+    let project = Project::new();
+    project.world.save(&project.first_day());
+    let next = Log::claude(2, &project.top).at("2026-03-03T09:00:00Z").prompt("Go on with the coupons");
+    let next = next.todos(&[("Expire old coupons", "pending")]).todos(&[("Expire old coupons", "completed")]);
+    project.world.save(&next.reply("They expire now."));
+    project.run(&["handoff", "--dir", ".codex"]);
+    let log = project.read(".codex/session-history.md");
+    let finished = |entry: &str| entry.lines().filter_map(|line| line.strip_prefix("- Finished: ")).collect::<String>();
+    let entries: Vec<_> = log.split("\n## ").skip(1).map(finished).collect();
+    assert_eq!(entries, ["Parse coupon codes", "Expire old coupons"], "{log}");
+}
+
+#[test]
 fn a_persons_file_keeps_its_text_and_form_and_its_gaps_are_reported() {
     let project = Project::new();
     project.world.save(&project.first_day());

@@ -45,6 +45,7 @@ fn open_items_join_the_context_with_their_source_however_the_file_was_saved() {
         INSTRUCTIONS.to_owned(),
         format!("\u{feff}{}", INSTRUCTIONS.replace('\n', "\r\n")),
         INSTRUCTIONS.replace("## Active Goals", "## 🎯 ACTIVE GOALS:\n\n").replace("- ", "* "),
+        INSTRUCTIONS.replace("- ", "-\u{a0}").replace("# ", "#\u{a0}"),
         INSTRUCTIONS.replace("## Conventions", "Coding conventions\n---"),
     ] {
         project.write("AGENTS.md", &saved);
@@ -76,6 +77,16 @@ fn a_memory_folder_and_cursor_rules_are_read_and_masked() {
 }
 
 #[test]
+fn a_tick_retires_work_but_not_a_rule_or_a_decision() {
+    let project = Project::new();
+    project.write(
+        "AGENTS.md",
+        "## TODO\n- ✅ Add carts\n## Rules\n- ✅ Use cents\n## Decisions\n### Use SQLite\n✅ Accepted\n",
+    );
+    assert_eq!(notes(&project), ["AGENTS.md decision: Use SQLite. ✅ Accepted", "AGENTS.md rule: ✅ Use cents"]);
+}
+
+#[test]
 fn the_readmes_opening_counts_only_failing_all_else() {
     let project = Project::new();
     project.write("README.md", "# Shop\n\n[![CI](ci.svg)](ci)\n\nA small web shop.\n\nMore about it.\n");
@@ -92,6 +103,8 @@ fn the_readmes_opening_counts_only_failing_all_else() {
 fn a_link_out_of_the_repository_is_not_followed() {
     let project = Project::new();
     let private = project.world.write("diary.txt", "Private words");
-    std::os::unix::fs::symlink(private, format!("{}/.cursorrules", project.top)).unwrap();
+    for name in [".cursorrules", "pending-work.md"] {
+        std::os::unix::fs::symlink(&private, format!("{}/{name}", project.top)).unwrap();
+    }
     assert!(notes(&project).is_empty());
 }

@@ -150,6 +150,19 @@ fn a_moved_client_is_set_up_where_it_looks_and_found_again_without_its_variable(
 }
 
 #[test]
+fn a_second_profile_is_removed_without_the_first() {
+    let machine = Machine::with(&[".codex", "work"]);
+    let in_work = |command| {
+        stdout(machine.command(&[command, "--client", "codex"]).env("CODEX_HOME", machine.world.home.join("work")))
+    };
+    in_work("install");
+    machine.run(&["install"]);
+    in_work("uninstall");
+    assert!(machine.read(".codex/hooks.json").contains("hook codex"));
+    assert!(!machine.world.home.join("work/hooks.json").exists());
+}
+
+#[test]
 fn the_link_on_path_is_registered_and_replaces_an_earlier_path_in_place() {
     let machine = Machine::with(&[".claude"]);
     machine.run(&["install"]);

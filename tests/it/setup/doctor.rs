@@ -39,17 +39,40 @@ fn it_is_ready_after_install_and_the_persons_own_steps() {
     let shop = machine.with_history();
     let theirs = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}});
     machine.world.write(".codex/hooks.json", theirs.to_string());
-    let trust = |position| format!("[hooks.state.\"/hooks.json:session_start:{position}:0\"]\ntrusted_hash = 'x'\n");
-    machine.world.write(".codex/config.toml", trust(0));
-    assert!(faults(&machine).iter().all(|fault| fault.contains("Run `session-memory install")));
+    let trust = |place: &str| {
+        let config = fs::read_to_string(machine.world.home.join(".codex/config.toml")).unwrap_or_default();
+        let record = format!("[hooks.state.\"/hooks.json:{place}:0\"]\ntrusted_hash = 'x'\n");
+        machine.world.write(".codex/config.toml", config + &record);
+    };
+    trust("session_start:0");
+    machine.world.write(".hermes/config.yaml", "hooks_auto_accept: True # mine\n");
+    assert_one_fault(&machine, &["set up yet", "Run `session-memory install`"]);
 
     machine.run(&["install"]);
-    machine.world.write(".hermes/shell-hooks-allowlist.json", "x hook hermes session-start");
-    assert_one_fault(&machine, &["Codex", "consent", "Start `codex`"]);
-    machine.world.write(".codex/config.toml", machine.read(".codex/config.toml") + &trust(1));
+    for place in ["session_start:1", "stop:0"] {
+        assert_one_fault(&machine, &["Codex", "consent", "Start `codex`"]);
+        trust(place);
+    }
     let printed = stdout(machine.command(&["doctor"]).current_dir(shop));
     assert!(printed.ends_with("READY\n") && printed.contains("shop has 1 session"), "{printed}");
     assert_eq!(printed.matches("the server answers").count(), adapters::ALL.len());
+}
+
+#[test]
+fn hermes_must_have_approved_both_hooks_as_they_are_now() {
+    let machine = Machine::with(&[".hermes"]);
+    // JSON is YAML too.
+    machine.world.write(".hermes/config.yaml", "{}");
+    machine.run(&["install"]);
+    let hooks = machine.json(".hermes/config.yaml")["hooks"].take();
+    let (start, end) = (&hooks["pre_llm_call"][0], &hooks["on_session_end"][0]);
+    let approve = |hooks: Value| {
+        machine.world.write(".hermes/shell-hooks-allowlist.json", json!({"approvals": hooks}).to_string());
+    };
+    approve(json!([start, {"command": "/old/session-memory hook hermes turn-end"}]));
+    assert_one_fault(&machine, &["Hermes", "consent"]);
+    approve(json!([start, end]));
+    assert_eq!(faults(&machine), [""; 0]);
 }
 
 #[test]

@@ -35,6 +35,27 @@ fn a_claude_md_is_neither_shadowed_nor_told_twice() {
 }
 
 #[test]
+fn a_new_claude_md_does_not_hide_agents_md_or_take_over_its_log() {
+    let machine = Machine::with(&[]);
+    let shop = machine.with_history();
+    machine.world.write(format!("{shop}/AGENTS.md"), "Use tabs.\n");
+    machine.run(&["init", "--project", &shop]);
+    machine.run(&["handoff", "--write", "--project", &shop]);
+    assert_eq!(machine.read(format!("{shop}/CLAUDE.md")), "@AGENTS.md\n");
+    assert!(machine.read(format!("{shop}/AGENTS.md")).contains("## Session Log"));
+}
+
+#[test]
+fn no_instruction_file_is_written_into_the_home_directory() {
+    let machine = Machine::with(&[".claude"]);
+    let before = machine.home();
+    for command in [&["init"][..], &["handoff", "--write"]] {
+        assert!(machine.fails(&[command, &["--project", "~"]].concat()).contains("this is the home directory"));
+    }
+    assert_eq!(machine.home(), before);
+}
+
+#[test]
 fn a_worktree_gets_its_own_file() {
     let machine = Machine::with(&[]);
     let (shop, fix) = (machine.world.repository("shop"), machine.world.root.join("fix"));
@@ -50,5 +71,9 @@ fn a_link_out_of_the_repository_is_not_followed() {
     let shop = machine.world.repository("shop");
     symlink(machine.world.write(".bashrc", "mine\n"), format!("{shop}/AGENTS.md")).unwrap();
     assert!(machine.fails(&["init", "--project", &shop]).contains("left alone"));
+    assert!(machine.fails(&["handoff", "--write", "--project", &shop]).contains("left alone"));
+    symlink("AGENTS.md", format!("{shop}/.session-checkpoints.md")).unwrap();
+    let done = machine.world.command(&["checkpoint", "--write"]).current_dir(&shop).output().unwrap();
+    assert!(String::from_utf8_lossy(&done.stderr).contains("left alone"), "{done:?}");
     assert_eq!(machine.read(".bashrc"), "mine\n");
 }

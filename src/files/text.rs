@@ -1,13 +1,10 @@
-//! Edits people's text files without disturbing what is theirs.
+//! Reads a text file, and saves it in the form that it had.
 
 use std::fs;
 use std::io::{ErrorKind, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-
-use crate::derive::{BLOCK_END, BLOCK_START};
 
 const BOM: char = '\u{feff}';
 
@@ -109,74 +106,10 @@ fn ended(line: &str) -> Option<(&str, &str)> {
     ["\r\n", "\n"].into_iter().find_map(|ending| Some((line.strip_suffix(ending)?, ending)))
 }
 
-/// Lines that this program wrote, between two marker lines.
-pub struct Block<'a> {
-    /// The first word after `BLOCK_START`.
-    pub name: &'a str,
-    /// What else the first marker says.
-    pub remark: &'a str,
-    pub body: &'a str,
-    /// From the first marker to the last, without the newline after it.
-    pub span: Range<usize>,
-}
-
-/// The blocks of a text, in order. One that is not closed is an error, since nothing tells where a person's text
-/// starts again.
-pub fn blocks(text: &str) -> Result<Vec<Block<'_>>> {
-    let (mut found, mut open, mut offset) = (Vec::new(), None, 0);
-    for (number, line) in text.split_inclusive('\n').enumerate() {
-        let label = line.trim().strip_prefix(BLOCK_START).and_then(|rest| rest.strip_suffix("-->"));
-        if let Some(label) = label.filter(|label| !label.contains("-->")) {
-            if open.is_some() {
-                break;
-            }
-            open = Some((number, label.trim(), offset..offset + line.len()));
-        } else if line.trim() == BLOCK_END
-            && let Some((_, label, marker)) = open.take()
-        {
-            let (name, remark) = label.split_once(' ').unwrap_or((label, ""));
-            let span = marker.start..offset + line.trim_end().len();
-            found.push(Block { name, remark, body: &text[marker.end..offset], span });
-        }
-        offset += line.len();
-    }
-    if let Some((number, ..)) = open {
-        bail!("the block that starts on line {} is not closed; put a line `{BLOCK_END}` where it ends", number + 1);
-    }
-    Ok(found)
-}
-
-/// `body` between markers, with no newline at the end. `label` is a name, and a remark after it if need be.
-pub fn block(label: &str, body: &str) -> String {
-    let lines: String = body.trim_end().lines().map(|line| format!("{line}\n")).collect();
-    format!("{BLOCK_START} {label} -->\n{lines}{BLOCK_END}")
-}
-
-/// `text` with the block of this name replaced, or added at its end. `without_block` undoes that exactly.
-pub fn with_block(text: &str, name: &str, body: &str) -> Result<String> {
-    let block = block(name, body);
-    Ok(match blocks(text)?.iter().find(|old| old.name == name) {
-        Some(old) => format!("{}{block}{}", &text[..old.span.start], &text[old.span.end..]),
-        None if text.is_empty() => format!("{block}\n"),
-        None if text.ends_with('\n') => format!("{text}\n{block}\n"),
-        None => format!("{text}\n\n{block}"),
-    })
-}
-
-/// `text` without the block of this name, and without the blank line that was added before it.
-pub fn without_block(text: &str, name: &str) -> Result<String> {
-    let Some(old) = blocks(text)?.into_iter().find(|old| old.name == name) else { return Ok(text.to_owned()) };
-    let (before, after) = (&text[..old.span.start], &text[old.span.end..]);
-    Ok(match after.strip_prefix('\n') {
-        None => before.strip_suffix("\n\n").unwrap_or(before).to_owned() + after,
-        Some(after) if before.ends_with("\n\n") || before == "\n" => before[..before.len() - 1].to_owned() + after,
-        Some(after) => before.to_owned() + after,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::files::{with_block, without_block};
 
     fn edit(path: &Path, change: impl Fn(&str) -> Result<String>) -> bool {
         let file = TextFile::read(path).unwrap();
@@ -198,12 +131,6 @@ mod tests {
             assert!(edit(&path, |text| without_block(text, "x")));
             assert_eq!(fs::read_to_string(&path).unwrap(), original);
         }
-    }
-
-    #[test]
-    fn a_block_without_its_end_is_refused() {
-        let text = format!("mine\n{BLOCK_START} x -->\nours\nmine too\n{}\n", block("y", "ours"));
-        assert!(with_block(&text, "x", "new").unwrap_err().to_string().contains("line 2 is not closed"));
     }
 
     #[test]

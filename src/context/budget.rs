@@ -10,23 +10,24 @@ use crate::text;
 pub const ESSENTIAL: Score = 1000;
 
 /// What is taken from a line's worth for each doubling of its length, and from that of its longer form.
-const PER_DOUBLING: f32 = 4.0;
-const LONGER_FORM: Score = 22;
+const PER_DOUBLING: f32 = 7.0;
+const LONGER_FORM: Score = 24;
 
 #[derive(Default)]
 pub struct Page {
     /// Always shown.
     pub head: String,
     pub sections: Vec<Section>,
-    /// What is left out whatever the budget: a number and its noun.
-    pub unlisted: Vec<(usize, &'static str)>,
 }
 
+#[derive(Default)]
 pub struct Section {
     pub heading: Option<&'static str>,
     /// What a line is called where it is left out, unless it is not missed.
     pub noun: Option<&'static str>,
     pub lines: Vec<Line>,
+    /// How many more lines are left out whatever the budget.
+    pub unlisted: usize,
 }
 
 pub struct Line {
@@ -93,13 +94,7 @@ impl Page {
                 body += &heading_line(heading);
             }
             lines.iter().for_each(|line| body.extend([line.as_str(), "\n"]));
-            left_out.extend(section.noun.map(|noun| (section.lines.len() - lines.len(), noun)));
-        }
-        for (more, noun) in &self.unlisted {
-            match left_out.iter_mut().find(|(_, counted)| counted == noun) {
-                Some((number, _)) => *number += more,
-                None => left_out.push((*more, noun)),
-            }
+            left_out.extend(section.noun.map(|noun| (section.unlisted + section.lines.len() - lines.len(), noun)));
         }
         let counts: Vec<_> = left_out
             .iter()

@@ -38,27 +38,33 @@ pub fn page(context: &Context) -> Page {
         head += "No repository was seen here, so the folder alone identifies the project.\n";
     }
     let sections = vec![
-        Section { heading: None, noun: None, lines: writer.summary() },
+        Section { lines: writer.summary(), ..Section::default() },
         Section {
             heading: Some("Conflicts"),
             noun: Some("conflict"),
             lines: context.conflicts.iter().map(|one| writer.conflict(one)).collect(),
+            unlisted: 0,
         },
-        writer.list("The person's rules", "rule", &context.rules),
-        writer.list("Blockers", "blocker", &context.blockers),
-        writer.list("Open bugs", "bug", &context.bugs),
-        writer.list("Open work", "TODO", &context.todos),
-        writer.list("Decisions", "decision", &context.decisions),
-        writer.list("Discoveries", "finding", &context.discoveries),
-        writer.list("Other unfinished goals", "goal", &context.goals),
+        writer.list("The person's rules", "rule", EventKind::Rule, &context.rules),
+        writer.list("Blockers", "blocker", EventKind::Blocker, &context.blockers),
+        writer.list("Open bugs", "bug", EventKind::Bug, &context.bugs),
+        writer.list("Open work", "TODO", EventKind::Todo, &context.todos),
+        writer.list("Decisions", "decision", EventKind::Decision, &context.decisions),
+        writer.list("Discoveries", "finding", EventKind::Discovery, &context.discoveries),
+        writer.list("Other unfinished goals", "goal", EventKind::Goal, &context.goals),
         Section {
             heading: Some("Notes from the latest work, in order; some may be overtaken"),
-            noun: None,
             lines: writer.notes(),
+            ..Section::default()
         },
-        Section { heading: Some("Sessions"), noun: Some("session"), lines: writer.sessions() },
+        Section {
+            heading: Some("Sessions"),
+            noun: Some("session"),
+            lines: writer.sessions(),
+            unlisted: context.total_sessions - context.sessions.len(),
+        },
     ];
-    Page { head, sections, unlisted: vec![(context.total_sessions - context.sessions.len(), "session")] }
+    Page { head, sections }
 }
 
 /// The day, tool and id of the one session that everything is from, so that no line has to repeat them.
@@ -98,7 +104,7 @@ impl Writer<'_> {
     }
 
     /// The current branch comes first, and within that the later statement.
-    fn list(&self, heading: &'static str, noun: &'static str, events: &[Event]) -> Section {
+    fn list(&self, heading: &'static str, noun: &'static str, kind: EventKind, events: &[Event]) -> Section {
         let Context { goal, next_action, conflicts, standings, .. } = self.context;
         let disputed = conflicts.iter().flat_map(|conflict| [&conflict.earlier, &conflict.later]);
         let said: HashSet<_> =
@@ -109,7 +115,8 @@ impl Writer<'_> {
             let longest = if event.kind == EventKind::Goal { LEAD } else { usize::MAX };
             self.line("- ", event, longest, standings[&event.id].worth)
         };
-        Section { heading: Some(heading), noun: Some(noun), lines: events.into_iter().map(line).collect() }
+        let unlisted = self.context.unlisted.iter().filter(|unlisted| **unlisted == kind).count();
+        Section { heading: Some(heading), noun: Some(noun), lines: events.into_iter().map(line).collect(), unlisted }
     }
 
     fn line(&self, start: &str, event: &Event, longest: usize, worth: Score) -> Line {
@@ -193,7 +200,10 @@ impl Writer<'_> {
             let speaker = if event.author == Author::Person { "Person: " } else { "" };
             Line { worth: standing.worth, forms: vec![format!("- {speaker}{}", plain(&standing.gist, usize::MAX))] }
         };
-        self.context.notes.iter().map(note).collect()
+        let Context { goal, next_action, notes, standings, .. } = self.context;
+        let leads: Vec<_> = goal.iter().chain(next_action).map(|lead| plain(&standings[&lead.id].gist, LEAD)).collect();
+        let is_new = |note: &&Event| leads.iter().all(|lead| !lead.contains(&standings[&note.id].gist));
+        notes.iter().filter(is_new).map(note).collect()
     }
 
     fn sessions(&self) -> Vec<Line> {

@@ -73,6 +73,9 @@ pub struct Context {
     /// The latest session's next best sentences, oldest first, which fill what is left of the budget.
     #[serde(skip)]
     notes: Vec<Event>,
+    /// The kind of each item for which its list had no room.
+    #[serde(skip)]
+    unlisted: Vec<EventKind>,
     /// By the id of an event.
     #[serde(skip)]
     standings: HashMap<String, Standing>,
@@ -100,6 +103,7 @@ pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<
         let wanted = |item: &&Item| {
             kinds.contains(&item.event.kind) && !matches!(item.role, Role::Note | Role::Question) && !is_next(item)
         };
+        context.unlisted.extend(items.iter().filter(wanted).skip(LONGEST_LIST).map(|_| kinds[0]));
         ranking.best(items.iter().filter(wanted), LONGEST_LIST).into_iter().map(&mut keep).collect::<Vec<_>>()
     };
     context.goals = list(&[EventKind::Goal]);

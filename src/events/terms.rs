@@ -12,7 +12,7 @@ const COMMON: &[&str] = &[
     "like", "make", "more", "need", "needs", "new", "next", "not", "now", "one", "only", "our", "out", "please",
     "should", "some", "step", "still", "such", "than", "that", "the", "them", "then", "there", "these", "they", "this",
     "those", "todo", "use", "using", "very", "want", "was", "were", "what", "when", "which", "while", "will", "with",
-    "would", "you", "your",
+    "would", "yet", "you", "your",
 ];
 
 /// Words count as equal if they agree this far, once an English ending is gone.

@@ -72,19 +72,21 @@ pub enum Asks {
 }
 
 /// Prose that may turn out to be a decision, open work or a discovery, once the rest of its session is known.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sentence {
     pub decision: Score,
     pub open: Score,
     pub discovery: Score,
-    /// What it would be as open work.
-    pub work: EventKind,
+    /// What it would be as open work, if its words mark it as any.
+    pub work: Option<EventKind>,
     /// Where the sentence itself is in the fact's text, which may quote its neighbours too.
     pub gist: Range<usize>,
     /// The number of its line in the message.
     pub line: u32,
     /// Whether a commit would settle it.
     pub awaits_commit: bool,
+    /// Whether it begins a finding of a review.
+    pub is_finding: bool,
 }
 
 /// Changes to a session's facts. A later message can amend or withdraw what an earlier one seemed to say.

@@ -1,6 +1,6 @@
 //! Reads a prompt: what it asks for, and which of its words are the person's own.
 
-use schema::{Author, EventKind};
+use schema::Author;
 
 use super::Seen;
 use super::facts::{Asks, Evidence, Fact, Facts, Score, Sentence};
@@ -17,7 +17,7 @@ const LONGEST_TASK: usize = 4000;
 
 /// How sure it is that picking an option, or agreeing to a proposal, is a decision.
 const PICKED: Score = 15;
-const AGREED: Score = -10;
+const AGREED: Score = -20;
 
 /// Notes the prompt, and returns its prose, each part with whose words it holds.
 pub fn read(seen: &Seen, setting: Signs, offer: Option<Offer>, facts: &mut Facts) -> Vec<(Prose, Author)> {
@@ -40,8 +40,7 @@ pub fn read(seen: &Seen, setting: Signs, offer: Option<Offer>, facts: &mut Facts
     {
         let decision = if is_option { PICKED } else { AGREED };
         let (open, discovery, gist) = (prose::NEVER, prose::NEVER, 0..chosen.len());
-        let sentence =
-            Sentence { decision, open, discovery, work: EventKind::Todo, gist, line: 0, awaits_commit: false };
+        let sentence = Sentence { decision, open, discovery, gist, ..Sentence::default() };
         let fact = seen.fact(Evidence::Sentence(sentence), Author::Person, chosen);
         facts.add(seen.position, Fact { message: offer.message, ..fact });
         return Vec::new();

@@ -9,9 +9,11 @@ const AT_FIRST: usize = 36;
 const PER_TURN: usize = 2;
 const AT_MOST: usize = 400;
 
-/// What a sentence may yet gain as open work by ending its session, and what it loses of that with each turn.
-const IF_LAST: Score = 14;
-const PER_TURN_SINCE: Score = 7;
+/// Scores are compared as those of decisions, which gain more by their place than open work does, even in the last
+/// turn. Open work loses more with each turn since.
+const AS_WORK: Score = -7;
+const AS_DISCOVERY: Score = -30;
+const PER_TURN_SINCE: Score = 6;
 const TURNS_THAT_COUNT: u32 = 3;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -32,7 +34,7 @@ struct Kept {
 impl Shortlist {
     /// Adds the fact that `make` gives, if the sentence is better than the worst so far or there is room.
     pub fn offer(&mut self, facts: &mut Facts, position: u32, sentence: &Sentence, make: impl FnOnce() -> Fact) {
-        let lasting = sentence.decision.max(sentence.discovery);
+        let lasting = sentence.decision.max(sentence.discovery + AS_DISCOVERY);
         let new = Kept { key: (position, 0), turn: self.turn, lasting, open: sentence.open };
         let is_full = self.kept.len() >= (AT_FIRST + PER_TURN * self.turn as usize).min(AT_MOST);
         let worst = (0..self.kept.len()).filter(|_| is_full).min_by_key(|n| self.promise(&self.kept[*n]));
@@ -53,6 +55,6 @@ impl Shortlist {
 
     fn promise(&self, Kept { turn, lasting, open, .. }: &Kept) -> Score {
         let turns_since = (self.turn - turn).min(TURNS_THAT_COUNT) as Score;
-        (open + IF_LAST - PER_TURN_SINCE * turns_since).max(*lasting)
+        (open + AS_WORK - PER_TURN_SINCE * turns_since).max(*lasting)
     }
 }

@@ -76,8 +76,9 @@ fn encode(evidence: &Evidence) -> Result<(&'static str, Option<String>)> {
         Evidence::Todo(state) => ("todo", Some(to_string(state)?)),
         Evidence::Prompt(asks) => ("prompt", Some(to_string(asks)?)),
         Evidence::Reply { worked, claims_done } => ("reply", Some(to_string(&(worked, claims_done))?)),
-        Evidence::Sentence(Sentence { decision, open, discovery, work, gist, line, awaits_commit }) => {
-            let fields = (decision, open, discovery, work, gist.start, gist.end, line, u8::from(*awaits_commit));
+        Evidence::Sentence(Sentence { decision, open, discovery, work, gist, line, awaits_commit, is_finding }) => {
+            let flags = u8::from(*awaits_commit) | u8::from(*is_finding) << 1;
+            let fields = (decision, open, discovery, work, gist.start, gist.end, line, flags);
             ("sentence", Some(to_string(&fields)?))
         }
     })
@@ -97,10 +98,9 @@ fn decode(kind: &str, json: &str) -> Result<Evidence> {
         "prompt" => Evidence::Prompt(from_str(json)?),
         "reply" => from_str(json).map(|(worked, claims_done)| Evidence::Reply { worked, claims_done })?,
         "sentence" => {
-            let (decision, open, discovery, work, start, end, line, awaits_commit): (_, _, _, _, _, _, _, u8) =
-                from_str(json)?;
-            let (gist, awaits_commit) = (start..end, awaits_commit == 1);
-            Evidence::Sentence(Sentence { decision, open, discovery, work, gist, line, awaits_commit })
+            let (decision, open, discovery, work, start, end, line, flags): (_, _, _, _, _, _, _, u8) = from_str(json)?;
+            let (gist, awaits_commit, is_finding) = (start..end, flags & 1 != 0, flags & 2 != 0);
+            Evidence::Sentence(Sentence { decision, open, discovery, work, gist, line, awaits_commit, is_finding })
         }
         _ => bail!("the archive holds an unknown fact, {kind:?}; run `session-memory reindex`"),
     })

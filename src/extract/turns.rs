@@ -22,11 +22,17 @@ pub struct Turns {
     offer: Option<Offer>,
     /// A plan that awaits the person's verdict: its call, and the fact that holds its title.
     plan: Option<(String, FactKey)>,
+    /// The title of a plan that was stopped without a word. Tools log one that is carried to a fresh session in the
+    /// same way, so it stands unless this session goes on.
+    stopped_plan: Option<FactKey>,
 }
 
 impl Turns {
     pub fn observe(&mut self, seen: &Seen, facts: &mut Facts) {
         let is_plan = seen.entry.actions.contains(&Action::Plan);
+        if matches!(seen.entry.kind, Kind::User | Kind::ToolCall) {
+            self.stopped_plan.take().into_iter().for_each(|title| self.withdraw_plan(title, facts));
+        }
         match seen.entry.kind {
             Kind::User => self.prompt(seen, facts),
             Kind::Assistant => self.reply(seen, is_plan, facts),
@@ -99,11 +105,20 @@ impl Turns {
             self.keep(&words, seen, Author::Person, facts);
             self.awaits_reply = true;
         }
-        let is_refusal = |action: &Action| matches!(action, Action::Rejected(_) | Action::Failed);
-        if let Some((_, title)) = plan.filter(|_| seen.entry.actions.iter().any(is_refusal)) {
-            facts.withdraw(title);
-            self.shortlist.withdraw(facts, title.0);
+        let Some((_, title)) = plan else { return };
+        for action in &seen.entry.actions {
+            match action {
+                Action::Rejected(Some(_)) => return self.withdraw_plan(title, facts),
+                Action::Rejected(None) | Action::Failed => self.stopped_plan = Some(title),
+                _ => {}
+            }
         }
+    }
+
+    fn withdraw_plan(&mut self, title: FactKey, facts: &mut Facts) {
+        self.stopped_plan = None;
+        facts.withdraw(title);
+        self.shortlist.withdraw(facts, title.0);
     }
 
     fn keep(&mut self, prose: &Prose, seen: &Seen, author: Author, facts: &mut Facts) {

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 
 use schema::Outcome;
 
-use crate::extract::facts::{Evidence, Fact};
+use crate::extract::facts::{Asks, Evidence, Fact};
 
 #[derive(Default)]
 pub struct Course {
     pub turns: usize,
     /// For each fact, the number of its turn.
     pub turn_of: Vec<usize>,
+    /// What each prompt asks for.
+    asks: Vec<Asks>,
     pub turns_with_edits: HashSet<usize>,
     /// The positions of the messages that end a turn, of the last of them, and of the calls that edit a file.
     pub endings: HashSet<u32>,
@@ -31,7 +33,10 @@ impl Course {
         let (mut course, mut any_worked) = (Self::default(), false);
         for (index, (position, fact)) in facts.iter().enumerate() {
             match fact.evidence {
-                Evidence::Prompt(_) => (course.turns, course.unanswered) = (course.turns + 1, Some(index)),
+                Evidence::Prompt(asks) => {
+                    course.asks.push(asks);
+                    (course.turns, course.unanswered) = (course.turns + 1, Some(index));
+                }
                 Evidence::Reply { worked, .. } => {
                     course.endings.insert(*position);
                     (course.last_ending, course.unanswered) = (Some(*position), None);
@@ -52,5 +57,15 @@ impl Course {
             course.turn_of.push(course.turns);
         }
         course
+    }
+
+    /// Turn 0 is whatever came before the first prompt.
+    pub fn asks_in(&self, turn: usize) -> Option<Asks> {
+        Some(self.asks[turn.checked_sub(1)?])
+    }
+
+    /// The later prompts that ask for more than a commit.
+    pub fn requests_after(&self, turn: usize) -> impl Iterator<Item = &Asks> {
+        self.asks[turn..].iter().filter(|asks| !matches!(asks, Asks::Chore | Asks::Nothing))
     }
 }

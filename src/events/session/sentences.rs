@@ -1,59 +1,67 @@
 //! Chooses a session's decisions, open work and discoveries among its scored sentences.
 
+use std::cmp::Reverse;
+
 use schema::{Author, EventKind};
 
 use super::{Course, Source};
 use crate::events::claim::Claim;
 use crate::events::item::{Item, Role};
 use crate::events::terms::Terms;
-use crate::extract::facts::{Evidence, Fact, Score, Sentence};
+use crate::extract::facts::{Asks, Evidence, Fact, Score, Sentence};
 
 /// The least score of an event, and how many a session gives. A long one gives one more for every so many turns.
 struct Quota {
     least: Score,
     most: usize,
+    /// Whether to prefer other matters and other messages to more of the same.
+    spreads: bool,
 }
-const DECISIONS: Quota = Quota { least: -6, most: 6 };
-const OPEN_WORK: Quota = Quota { least: 2, most: 4 };
-const DISCOVERIES: Quota = Quota { least: 10, most: 2 };
-const TURNS_FOR_ONE_MORE: usize = 8;
+const DECISIONS: Quota = Quota { least: -9, most: 6, spreads: true };
+const OPEN_WORK: Quota = Quota { least: -4, most: 6, spreads: false };
+const DISCOVERIES: Quota = Quota { least: 10, most: 2, spreads: false };
+const NOTES: Quota = Quota { least: -80, most: 60, spreads: true };
+const TURNS_FOR_ONE_MORE: usize = 6;
 
-/// How many of the next best sentences become notes, and how many sentences are compared with all others.
-const MOST_NOTES: usize = 60;
+/// What a sentence loses for each pick from its message, and for having all the words of one.
+const SAME_MESSAGE: Score = 3;
+const SAME_WORDS: Score = 10;
+
+/// How many sentences are compared with all others.
 const MOST_COMPARED: usize = 100;
 
 /// What a sentence's place adds to its score as a decision.
 mod decision {
     use super::Score;
 
-    pub const ENDS_TURN: Score = 3;
-    pub const BEFORE_EDIT: Score = 4;
-    pub const TURN_EDITS: Score = 8;
-    pub const UNANSWERED: Score = 4;
-    /// These three are for the full measure: at the very end, said again in the same words, and so by the other side.
-    pub const LATE: Score = 5;
-    pub const ECHOED: Score = 13;
-    pub const ECHOED_BY_OTHER: Score = 11;
+    pub const ENDS_TURN: Score = 8;
+    pub const BEFORE_EDIT: Score = 5;
+    pub const TURN_EDITS: Score = 11;
+    pub const TURN_EXPLAINS: Score = -5;
+    pub const UNANSWERED: Score = 7;
+    /// These two are for the full measure: at the very end, and said again in the same words.
+    pub const LATE: Score = 9;
+    pub const ECHOED: Score = 15;
     /// In a short session, each sentence is more likely to matter.
-    pub const FEW_SENTENCES: Score = 10;
+    pub const FEW_SENTENCES: Score = 7;
 }
 
 /// What it adds to its score as open work.
 mod open {
     use super::Score;
 
-    pub const ENDS_TURN: Score = 12;
-    pub const LAST_REPLY: Score = 12;
-    pub const BY_TURNS_SINCE: [Score; 4] = [6, 2, 0, -5];
-    pub const PAST_NARRATION: Score = -10;
-    pub const EDITS_FOLLOW: Score = -10;
-    pub const BUG_THEN_EDITS: Score = -8;
-    pub const BUG_AMID_EDITS: Score = -6;
-    pub const PROPOSAL_ANSWERED: Score = -13;
-    pub const COMMITTED_SINCE: Score = -20;
+    pub const LAST_REPLY: Score = 11;
+    pub const BY_REQUESTS_SINCE: [Score; 4] = [2, -2, -2, -6];
+    pub const PAST_NARRATION: Score = -11;
+    pub const CUT_OFF: Score = 6;
+    pub const EDITS_FOLLOW: Score = -6;
+    pub const BUG_THEN_EDITS: Score = -5;
+    pub const BUG_AMID_EDITS: Score = -7;
+    pub const REVIEWED_AGAIN: Score = -25;
+    pub const PROPOSAL_ANSWERED: Score = -10;
+    pub const COMMITTED_SINCE: Score = -10;
     pub const TESTS_STILL_FAIL: Score = 20;
     pub const NAMES_FAILING_TEST: Score = 15;
-    pub const FEW_SENTENCES: Score = 8;
 }
 
 /// A session with no more sentences than the first number is short, and one with the second is not at all.
@@ -72,61 +80,68 @@ struct Candidate<'a> {
 /// The chosen sentences, each with the index of its fact.
 pub fn choose(source: &Source, course: &Course, with_notes: bool) -> Vec<(usize, Item)> {
     let candidates = scored(source.facts, course);
-    let item = |candidate: &Candidate, kind: EventKind, score, role| {
-        let gist = candidate.sentence.gist.clone();
-        (candidate.index, Item { gist, score, role, ..source.item(candidate.index, kind) })
-    };
     let extra = course.turns / TURNS_FOR_ONE_MORE;
-    let decisions = best(&candidates, |one| one.decision, DECISIONS.least, DECISIONS.most + extra, &[]);
-    let work = best(&candidates, |one| one.open, OPEN_WORK.least, OPEN_WORK.most + extra, &[]);
-    let mut taken = [&decisions[..], &work[..]].concat();
-    let discoveries =
-        best(&candidates, |one| one.sentence.discovery, DISCOVERIES.least, DISCOVERIES.most + extra, &taken);
-    taken.extend(&discoveries);
+    let mut choice = Choice { candidates: &candidates, taken: Vec::new() };
+    // What an agent says on its way is overtaken by what it says at the end of its turn.
+    let is_work = |one: &Candidate| {
+        one.sentence.work.is_some() && course.endings.contains(&one.position) && one.open >= one.decision
+    };
+    let work = choice.take(|one| is_work(one).then_some(one.open), &OPEN_WORK, extra);
+    let decisions = choice.take(|one| Some(one.decision), &DECISIONS, extra);
+    let discoveries = choice.take(|one| Some(one.sentence.discovery), &DISCOVERIES, extra);
+    let notes = with_notes.then(|| choice.take(|one| Some(one.decision.max(one.open)), &NOTES, 0));
 
-    let mut chosen: Vec<_> =
-        decisions.iter().map(|one| item(one, EventKind::Decision, one.decision, Role::Plain)).collect();
-    chosen.extend(
-        discoveries
-            .iter()
-            .map(|one| item(one, EventKind::Discovery, one.sentence.discovery - DISCOVERIES.least, Role::Plain)),
-    );
+    let item = |(one, score): Pick, kind, role| {
+        (one.index, Item { gist: one.sentence.gist.clone(), score, role, ..source.item(one.index, kind) })
+    };
     // A session has one next action. Its other proposals are things to do.
-    let next = work.iter().find(|one| one.sentence.work == EventKind::NextAction).map(|one| one.index);
-    for one in &work {
-        let is_other_proposal = one.sentence.work == EventKind::NextAction && Some(one.index) != next;
-        let kind = if is_other_proposal { EventKind::Todo } else { one.sentence.work };
-        let role = if one.sentence.awaits_commit && kind != EventKind::Bug { Role::AwaitsCommit } else { Role::Plain };
-        chosen.push(item(one, kind, one.open, role));
-    }
-    if with_notes {
-        let score = |one: &Candidate| one.decision.max(one.open);
-        let notes = best(&candidates, score, Score::MIN, MOST_NOTES, &taken);
-        chosen.extend(notes.iter().map(|one| item(one, EventKind::Discovery, score(one), Role::Note)));
-    }
-    chosen
+    let next = work.iter().find(|(one, _)| one.sentence.work == Some(EventKind::NextAction)).map(|(one, _)| one.index);
+    let as_work = |pick @ (one, _): Pick| {
+        let kind = one.sentence.work.filter(|kind| *kind != EventKind::NextAction || Some(one.index) == next);
+        let awaits_commit = one.sentence.awaits_commit && kind != Some(EventKind::Bug);
+        item(pick, kind.unwrap_or(EventKind::Todo), if awaits_commit { Role::AwaitsCommit } else { Role::Plain })
+    };
+    let as_discovery = |(one, score): Pick| item((one, score - DISCOVERIES.least), EventKind::Discovery, Role::Plain);
+    (decisions.into_iter().map(|pick| item(pick, EventKind::Decision, Role::Plain)))
+        .chain(discoveries.into_iter().map(as_discovery))
+        .chain(work.into_iter().map(as_work))
+        .chain(notes.into_iter().flatten().map(|pick| item(pick, EventKind::Discovery, Role::Note)))
+        .collect()
 }
 
-/// The best first, without any that repeats a better one or one of `taken`.
-fn best<'a>(
+/// A sentence, and its score less what it lost for being like those picked before it.
+type Pick<'a> = (&'a Candidate<'a>, Score);
+
+struct Choice<'a> {
     candidates: &'a [Candidate<'a>],
-    score: impl Fn(&Candidate) -> Score,
-    least: Score,
-    most: usize,
-    taken: &[&Candidate],
-) -> Vec<&'a Candidate<'a>> {
-    let mut ranked: Vec<_> = candidates.iter().filter(|one| score(one) >= least).collect();
-    ranked.sort_by_key(|one| std::cmp::Reverse((score(one), one.position)));
-    let mut best = Vec::<&Candidate>::new();
-    for one in ranked {
-        if best.len() == most {
-            break;
+    taken: Vec<&'a Candidate<'a>>,
+}
+
+impl<'a> Choice<'a> {
+    /// The best first, without any that repeats one already taken.
+    fn take(&mut self, score: impl Fn(&Candidate) -> Option<Score>, quota: &Quota, extra: usize) -> Vec<Pick<'a>> {
+        let scored = self.candidates.iter().filter_map(|one| Some((one, score(one)?, 0)));
+        let mut left: Vec<_> = scored.filter(|(_, score, _)| *score >= quota.least).collect();
+        let mut picks = Vec::new();
+        while picks.len() < quota.most + extra
+            && let Some(best) =
+                (0..left.len()).max_by_key(|n| (left[*n].1 - left[*n].2, left[*n].0.position, Reverse(*n)))
+            && let (one, score, loss) = left.remove(best)
+            && score - loss >= quota.least
+        {
+            if self.taken.iter().any(|taken| one.repeats(taken)) {
+                continue;
+            }
+            self.taken.push(one);
+            picks.push((one, score - loss));
+            for (other, score, loss) in left.iter_mut().filter(|_| quota.spreads) {
+                *score -= if other.position == one.position { SAME_MESSAGE } else { 0 };
+                let shorter = one.terms.len().min(other.terms.len()).max(4);
+                *loss = part(SAME_WORDS, one.terms.shared(&other.terms) as f32 / shorter as f32).max(*loss);
+            }
         }
-        if !best.iter().chain(taken).any(|better| one.repeats(better)) {
-            best.push(one);
-        }
+        picks
     }
-    best
 }
 
 fn scored<'a>(facts: &'a [(u32, Fact)], course: &Course) -> Vec<Candidate<'a>> {
@@ -147,11 +162,12 @@ fn scored<'a>(facts: &'a [(u32, Fact)], course: &Course) -> Vec<Candidate<'a>> {
     let (few, many) = SHORT_SESSION;
     let brevity = (many - candidates.len().clamp(few, many)) as f32 / (many - few) as f32;
     let failing = course.failing_run.map(|run| Terms::of(&facts[run].1.detail.failing.join(" "))).unwrap_or_default();
+    let last_review = candidates.iter().rfind(|one| one.sentence.is_finding).map(|one| one.position);
     let last_position = facts.last().map_or(1, |(position, _)| *position);
     for one in &mut candidates {
         one.decision += one.place_as_decision(course) + part(decision::FEW_SENTENCES, brevity);
         one.decision += part(decision::LATE, one.position as f32 / last_position as f32);
-        one.open += one.place_as_work(course, &failing) + part(open::FEW_SENTENCES, brevity);
+        one.open += one.place_as_work(course, &failing, last_review);
     }
     let mut likeliest: Vec<_> = (0..candidates.len()).collect();
     likeliest.sort_by_key(|n| -candidates[*n].decision);
@@ -171,10 +187,13 @@ fn sum(scores: &[(bool, Score)]) -> Score {
 
 impl Candidate<'_> {
     fn place_as_decision(&self, course: &Course) -> Score {
+        let turn = course.turn_of[self.index];
+        let edits = course.turns_with_edits.contains(&turn);
         sum(&[
             (course.endings.contains(&self.position), decision::ENDS_TURN),
             (course.edits.contains(&(self.position + 1)), decision::BEFORE_EDIT),
-            (course.turns_with_edits.contains(&course.turn_of[self.index]), decision::TURN_EDITS),
+            (edits, decision::TURN_EDITS),
+            (!edits && course.asks_in(turn) == Some(Asks::Answer), decision::TURN_EXPLAINS),
             (
                 self.fact.author == Author::Person && course.unanswered.is_some_and(|prompt| prompt < self.index),
                 decision::UNANSWERED,
@@ -182,20 +201,22 @@ impl Candidate<'_> {
         ])
     }
 
-    fn place_as_work(&self, course: &Course, failing: &Terms) -> Score {
+    fn place_as_work(&self, course: &Course, failing: &Terms, last_review: Option<u32>) -> Score {
         let (turn, ends_turn) = (course.turn_of[self.index], course.endings.contains(&self.position));
-        let (turns_since, edits_follow) = (course.turns - turn, course.last_edit > Some(self.index));
-        let is_bug = self.sentence.work == EventKind::Bug;
+        let (is_last_turn, edits_follow) = (turn == course.turns, course.last_edit > Some(self.index));
+        let is_cut_off = is_last_turn && !ends_turn && course.unanswered.is_some();
+        let is_bug = self.sentence.work == Some(EventKind::Bug);
         let tests_still_fail = is_bug && course.failing_run.is_some_and(|run| run < self.index);
-        open::BY_TURNS_SINCE[turns_since.min(open::BY_TURNS_SINCE.len() - 1)]
+        open::BY_REQUESTS_SINCE[course.requests_after(turn).take(open::BY_REQUESTS_SINCE.len() - 1).count()]
             + sum(&[
-                (ends_turn, open::ENDS_TURN),
                 (course.last_ending == Some(self.position), open::LAST_REPLY),
-                (!ends_turn && (turns_since > 0 || course.unanswered.is_none()), open::PAST_NARRATION),
+                (!ends_turn && !is_cut_off, open::PAST_NARRATION),
+                (is_cut_off, open::CUT_OFF),
                 (edits_follow, open::EDITS_FOLLOW),
                 (is_bug && edits_follow, open::BUG_THEN_EDITS),
                 (is_bug && !tests_still_fail && course.turns_with_edits.contains(&turn), open::BUG_AMID_EDITS),
-                (self.sentence.work == EventKind::NextAction && turns_since > 0, open::PROPOSAL_ANSWERED),
+                (is_bug && last_review > Some(self.position), open::REVIEWED_AGAIN),
+                (self.sentence.work == Some(EventKind::NextAction) && !is_last_turn, open::PROPOSAL_ANSWERED),
                 (self.sentence.awaits_commit && course.last_commit > Some(self.index), open::COMMITTED_SINCE),
                 (tests_still_fail, open::TESTS_STILL_FAIL),
                 (tests_still_fail && self.terms.shared(failing) > 1, open::NAMES_FAILING_TEST),
@@ -204,17 +225,13 @@ impl Candidate<'_> {
 
     /// What matters is said more than once: asked for, announced, and then reported.
     fn echo(&self, all: &[Self]) -> Score {
-        let (mut by_any, mut by_other) = (0f32, 0f32);
-        for other in all.iter().filter(|other| other.position != self.position) {
+        let likeness = |other: &Self| {
             let shared = self.terms.shared(&other.terms);
             let likeness = shared as f32 / ((self.terms.len().max(4) * other.terms.len().max(4)) as f32).sqrt();
             // The very same words are boilerplate.
-            if shared > 1 && likeness <= 0.9 {
-                by_any = by_any.max(likeness);
-                by_other = if other.fact.author == self.fact.author { by_other } else { by_other.max(likeness) };
-            }
-        }
-        part(decision::ECHOED, by_any) + part(decision::ECHOED_BY_OTHER, by_other)
+            (other.position != self.position && shared > 1 && likeness <= 0.9).then_some(likeness)
+        };
+        part(decision::ECHOED, all.iter().filter_map(likeness).fold(0.0, f32::max))
     }
 
     /// A reversal has the words of what it reverses, and is no repetition.

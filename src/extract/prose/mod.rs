@@ -22,12 +22,12 @@ use crate::text;
 pub const NEVER: Score = -999;
 
 /// A sentence that scores below these is not kept.
-const LEAST_DECISION: Score = -42;
-const LEAST_OPEN: Score = -42;
+const LEAST_DECISION: Score = -56;
+const LEAST_OPEN: Score = -36;
 const LEAST_DISCOVERY: Score = 0;
 
 /// From this far above the least score on, a sentence may well be shown, and is kept with its neighbours.
-const LIKELY: Score = 12;
+const LIKELY: Score = 24;
 
 /// How many bytes of a message are read, and how many rules it can give.
 const LONGEST_MESSAGE: usize = 32 * 1024;
@@ -36,8 +36,14 @@ const MOST_RULES: usize = 12;
 /// The size in bytes from which a message is a report, in which each sentence counts for less.
 const REPORT: usize = 2500;
 
+/// Fewer bytes, as in "wait", state nothing.
+const SHORTEST: usize = 8;
+
 /// An opening of less than this size says too little, and goes on into the next line.
 const FULL_OPENING: usize = 60;
+
+/// A reply that begins by agreeing says what to within so many sentences.
+const CONCESSION: usize = 4;
 
 pub struct Prose {
     lines: Vec<Line>,
@@ -64,8 +70,12 @@ impl Prose {
             for range in layout::sentences(&line.text) {
                 let signs = setting | line.signs | signs::of_sentence(&line.text[range.clone()]);
                 let signs = signs.with(Sign::Opening, parts.is_empty()).with(Sign::Closing, closes);
-                parts.push(Part { line: number, range, signs });
+                parts.push(Part { line: number, signs: signs.with(Sign::Follows, range.start > 0), range });
             }
+        }
+        mark_findings(&mut parts);
+        if parts.first().is_some_and(|first| first.signs.has(Sign::Concedes)) {
+            parts.iter_mut().take(CONCESSION).for_each(|part| part.signs |= Sign::Conceded.into());
         }
         Self { lines, parts, question: None }
     }
@@ -132,21 +142,22 @@ impl Prose {
 
     /// The other sentences that may be worth showing, each with its number.
     pub fn candidates(&self, author: Author) -> impl Iterator<Item = (usize, Sentence)> {
+        let is_other = move |part: &Part| author != Author::Person || !is_rule(part.signs);
         let parts =
-            self.parts.iter().enumerate().filter(move |(_, part)| author != Author::Person || !is_rule(part.signs));
+            self.parts.iter().enumerate().filter(move |(_, part)| part.range.len() >= SHORTEST && is_other(part));
         parts.map(move |(index, part)| (index, score(part, author))).filter(|(_, sentence)| promise(sentence) >= 0)
     }
 
     pub fn fact(&self, index: usize, sentence: &Sentence, seen: &Seen, author: Author) -> Fact {
-        let (quote, gist) = self.quote(index, promise(sentence) >= LIKELY, author);
+        let (quote, gist) = self.quote(index, promise(sentence) >= LIKELY);
         let addresses_person = self.parts[index].signs.has_any(&[Sign::YourMove, Sign::Credentials]);
-        let needs_person = sentence.work == EventKind::Blocker && addresses_person;
+        let needs_person = sentence.work == Some(EventKind::Blocker) && addresses_person;
         let detail = Detail { needs_person, question: self.question.clone(), ..Detail::default() };
         Fact { detail, ..seen.fact(Evidence::Sentence(Sentence { gist, ..sentence.clone() }), author, &quote) }
     }
 
-    /// A sentence with the one that it leans on and those that follow it in its line, and where its gist is in that.
-    fn quote(&self, index: usize, in_full: bool, author: Author) -> (String, Range<usize>) {
+    /// A sentence with as much of its line as fits, and where its gist is in that.
+    fn quote(&self, index: usize, in_full: bool) -> (String, Range<usize>) {
         let part = &self.parts[index];
         let line = &self.lines[part.line].text;
         let fits = |start: usize, end: usize| line[start..end].chars().nth(QUOTE).is_none();
@@ -155,17 +166,34 @@ impl Prose {
             let alone = text::clip(&line[start..end], QUOTE);
             return (alone.clone(), 0..alone.len());
         }
-        let leans = part.signs.has(Sign::RefersBack) || author == Author::Person;
-        let before = self.parts[..index].last().filter(|before| leans && before.line == part.line);
-        let from = before.map(|before| before.range.start).filter(|from| fits(*from, end)).unwrap_or(start);
-        let after =
-            self.parts[index..].iter().take_while(|after| after.line == part.line && fits(from, after.range.end));
+        let beside = |other: &&Part| other.line == part.line;
+        let before = || self.parts[..index].iter().rev().take_while(beside).map(|before| before.range.start);
+        // "That avoids a lock" says nothing without the sentence before it.
+        let leans_on = before().next().filter(|from| part.signs.has(Sign::RefersBack) && fits(*from, end));
+        let first = leans_on.unwrap_or(start);
+        // A question, or the lead-in to a list, would be left hanging.
+        let goes_on =
+            |after: &&Part| !after.signs.has_any(&[Sign::Question, Sign::Colon]) && fits(first, after.range.end);
+        let after = self.parts[index + 1..].iter().take_while(beside).take_while(goes_on);
         let to = after.last().map_or(end, |after| after.range.end);
+        let from = before().take_while(|from| fits(*from, to)).last().unwrap_or(start);
         (line[from..to].to_owned(), start - from..end - from)
     }
 
     fn text(&self, part: &Part) -> &str {
         &self.lines[part.line].text[part.range.clone()]
+    }
+}
+
+/// A review's finding starts a line with its severity, and goes on until the next finding, heading or offer.
+fn mark_findings(parts: &mut [Part]) {
+    let mut in_finding = false;
+    for Part { signs, .. } in parts {
+        let begins = signs.has(Sign::Severity) && !signs.has(Sign::Follows);
+        in_finding = begins || in_finding && !signs.has_any(&[Sign::Heading, Sign::Offer]);
+        let is_heading = signs.has(Sign::Heading) && !begins;
+        *signs = signs.with(Sign::Severity, begins).with(Sign::Heading, is_heading);
+        *signs = signs.with(Sign::InFinding, in_finding && !begins);
     }
 }
 
@@ -178,7 +206,9 @@ fn score(part: &Part, author: Author) -> Sentence {
     let signs = part.signs;
     let (decision, open, discovery) = weights::scores(signs, author);
     let awaits_commit = signs.has_any(&[Sign::Chore, Sign::Uncommitted]);
-    Sentence { decision, open, discovery, work: work(signs), gist: 0..0, line: part.line as u32, awaits_commit }
+    let is_finding = signs.has(Sign::Severity);
+    let work = weights::marks_work(signs).then(|| work(signs));
+    Sentence { decision, open, discovery, work, gist: 0..0, line: part.line as u32, awaits_commit, is_finding }
 }
 
 /// By how much a sentence exceeds the least score that is kept.

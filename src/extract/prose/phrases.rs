@@ -15,40 +15,41 @@ pub struct Phrases {
 pub const SENTENCES: &[Phrases] = &[
     Phrases { sign: Contrast, any_of: "\
         instead|rather than|in favor of|in favour of|as opposed to|in place of|, not|but not|; not|en lugar de|\
-        en vez de|em vez de|ao invés de|au lieu de|plutôt que|statt|anstatt|anstelle|вместо|而不是|而非|代わりに|\
-        ではなく|대신" },
+        en vez de|em vez de|au lieu de|statt|anstatt|anstelle|no longer need|not just|ao invés de|plutôt que|\
+        вместо|而不是|而非|代わりに|ではなく|대신" },
     Phrases { sign: Chosen, any_of: "\
         decided|decision|decisions|chose|chosen|opted|went with|go with|going with|settled on|sticking with|\
-        stick with|stick to|agreed|adopt*|standardiz*|standardis*|decidí|decidimos|decidido|optamos|décidé|\
-        choisi|entschieden|решил*|выбрал*|决定|选择|采用|決定|採用|にします|결정|채택|선택|하기로" },
+        stick with|stick to|agreed|adopt*|standardiz*|standardis*|decidimos|decidido|optamos|choisi|entschieden|\
+        prefer|preferred|decidí|décidé|решил*|выбрал*|决定|选择|采用|決定|採用|にします|결정|채택|선택|하기로" },
     Phrases { sign: Deliberate, any_of: "\
         deliberate*|intentional*|on purpose|by design|tradeoff*|trade off*|out of scope|good enough|for now|\
-        a propósito|exprès|absichtlich|bewusst|намеренно|故意|有意|意図的|あえて|의도" },
+        absichtlich|bewusst|a propósito|exprès|намеренно|故意|有意|意図的|あえて|의도" },
     Phrases { sign: Reason, any_of: "\
         because|since|so that|given that|otherwise|to avoid|to prevent|to preserve|to keep|that way|which avoids|\
-        avoids|, so|— so|porque|ya que|parce que|weil|потому что|так как|因为|由于|ため|ので|때문|므로" },
+        avoids|, so|porque|ya que|parce que|weil|— so|потому что|так как|因为|由于|ため|ので|때문|므로" },
     Phrases { sign: Keep, any_of: "\
         keep|keeping|kept|keeps|stay|stays|staying|preserv*|retain*|maintain|mantener|manter|garder|behalten|\
         оставь*|оставим|保持|保留|維持|そのまま|유지" },
     Phrases { sign: LeftAlone, any_of: "\
         left|leave|leaving|untouched|alone|as is|skip|skipped|skipping|did not touch|didnt touch|not touching|\
-        defer*|postpon*|跳过|推迟|見送|スキップ|스킵|연기|보류" },
+        defer*|postpon*|unchanged|no changes to|not change|not changed|out of scope|non goal|跳过|推迟|見送|\
+        スキップ|스킵|연기|보류" },
     Phrases { sign: Refused, any_of: "\
         i did not|i didnt|i wont|i will not|i would not|i wouldnt|im not going|i avoided|avoid|avoiding|\
         does not use|doesnt use|not use|not using|reject*|ruled out|not worth|overkill|too brittle|too broad|\
         too risky|wont help|wont work|unnecessary|no need|not needed|不采用|却下|기각" },
     Phrases { sign: Replace, any_of: "\
-        replac*|switch*|renam*|migrat*|swap*|move to|moved to|consolidat*|convert*|rewr*|supersed*|deprecat*|\
-        改用|改成|改为|替换|切换|置き換|切り替|変更|교체|전환|변경" },
+        replac*|switch*|renam*|migrat*|swap*|move to|moved to|consolidat*|convert*|rewr*|supersed*|deprecat*|改用|\
+        改成|改为|替换|切换|置き換|切り替|変更|교체|전환|변경" },
     Phrases { sign: Remove, any_of: "\
-        remove|removed|removing|drop|dropped|dropping|delete|get rid of|take out|leave it out|no longer|删除|\
-        移除|去掉|削除|제거|삭제" },
+        remove|removed|removing|drop|dropped|dropping|delete|get rid of|take out|leave it out|no longer|删除|移除|\
+        去掉|削除|제거|삭제" },
     Phrases { sign: Approach, any_of: "\
-        the fix|fix :|solution|approach|workaround|strategy|the plan|design|the cleanest|cleanest|cleaner|\
-        simplest|simpler|safest|safer|the right|the best|best option|the better|the proper|方案|方針|방식|방안" },
+        approach|workaround|strategy|the plan|design|the cleanest|cleanest|cleaner|simplest|simpler|safest|safer|\
+        the right|the best|best option|the better|the proper|方案|方針|방식|방안" },
     Phrases { sign: Default, any_of: "\
         default|defaults|opt in|opt out|fallback|falls back|fall back|source of truth|canonical|convention*|\
-        contract|policy|backward*|compatib*|默认|デフォルト|기본" },
+        contract|policy|backward*|compatib*|by default|默认|デフォルト|기본" },
     Phrases { sign: Only, any_of: "\
         only|single|exactly|entirely|directly|explicit*|只|のみ" },
     Phrases { sign: Use, any_of: "\
@@ -56,11 +57,11 @@ pub const SENTENCES: &[Phrases] = &[
     Phrases { sign: Propose, any_of: "\
         lets|let us|we should|we shouldnt|should be|should not|shouldnt|should|i think|i suggest|i prefer|\
         id prefer|id rather|i would rather|we want|we are going|were going|we will|we can|we could|we need|maybe|\
-        how about|vamos a|deberíamos|on devrait|lass uns|wir sollten|давай*|我们|应该|しましょう|ましょう|べき|\
+        how about|vamos a|on devrait|lass uns|wir sollten|deberíamos|давай*|我们|应该|しましょう|ましょう|べき|\
         하자|합시다" },
     Phrases { sign: Want, any_of: "\
         i want|id like|i would like|i need|i dont want|we dont want|make it|make sure|ensure|has to|have to|\
-        needs to be|must|quiero|quero|je veux|ich möchte|ich will|хочу|нужно|我想|我要|必须|したい|ほしい|해야" },
+        needs to be|must|quiero|quero|je veux|ich will|ich möchte|хочу|нужно|我想|我要|必须|したい|ほしい|해야" },
     Phrases { sign: Forbid, any_of: "\
         dont|do not|never|no longer|no more|stop|without|^ no|^ nope|not|nunca|jamais|niemals|nicht|никогда|\
         не надо|不要|别|禁止|ないで|하지 마|말고" },
@@ -69,8 +70,8 @@ pub const SENTENCES: &[Phrases] = &[
         remember that|for every|for all|siempre|nunca|sempre|toujours|jamais|immer|niemals|всегда|никогда|总是|\
         永远|始终|一律|以后|今後|常に|必ず|항상|절대|앞으로" },
     Phrases { sign: Assent, any_of: "\
-        ^ yes|^ yeah|^ yep|^ yup|^ ok|^ okay|^ sure|^ alright|^ agreed|^ right|^ do|go ahead|sounds good|^ sí|\
-        ^ sim|^ oui|^ ja|^ да|好的|可以|はい|^ 네|좋아" },
+        ^ yes|^ yeah|^ yep|^ yup|^ ok|^ okay|^ sure|^ alright|^ agreed|^ right|^ do|go ahead|sounds good|^ sim|\
+        ^ oui|^ ja|^ sí|^ да|好的|可以|はい|^ 네|좋아" },
     Phrases { sign: Chore, any_of: "\
         commit|commits|committing|push|pushing|a pr|the pr|draft pr|pull request|merge|rebase|ship it|提交|\
         コミット|커밋|푸시|머지" },
@@ -79,12 +80,13 @@ pub const SENTENCES: &[Phrases] = &[
         summar*|thoughts|审查|解释|为什么|確認|説明|리뷰|설명" },
     Phrases { sign: Inspect, any_of: "\
         let me check|let me look|let me read|let me see|let me verify|let me run|let me find|let me search|\
-        let me start|let me first|let me examine|let me explore|let me also check|let me confirm|\
-        let me understand|let me try|let me test|let me get|ill check|ill look|ill read|ill inspect|ill verify|\
-        ill run|ill start|ill first|ill explore|ill search|ill review|ill examine|ill confirm|ill trace|checking|\
-        looking|reading|inspecting|verifying|running|rerunning|re running|tracing|scanning|searching|reviewing|\
-        waiting|polling|pulling|fetching|comparing|confirming|loading|确认一下|看看|確認します|확인합니다|\
-        확인하겠" },
+        let me start|let me first|let me examine|let me explore|let me also check|let me confirm|let me understand|\
+        let me try|let me test|let me get|ill check|ill look|ill read|ill inspect|ill verify|ill run|ill start|\
+        ill first|ill explore|ill search|ill review|ill examine|ill confirm|ill trace|checking|looking|reading|\
+        inspecting|verifying|running|rerunning|re running|tracing|scanning|searching|reviewing|waiting|polling|\
+        pulling|fetching|comparing|confirming|loading|let me review|let me inspect|let me trace|let me now|\
+        ill perform|ill pull|ill report|ill wait|ill rerun|ill re run|ill re check|launching|doing one|doing a|\
+        确认一下|看看|確認します|확인합니다|확인하겠" },
     Phrases { sign: Step, any_of: "\
         let me|^ now|^ next|^ first|^ then|now ill|now i|接下来|次に|이제" },
     Phrases { sign: Intent, any_of: "\
@@ -92,33 +94,39 @@ pub const SENTENCES: &[Phrases] = &[
         im editing|im switching|im keeping|im treating|im moving|im removing|im replacing|im using|im leaving|\
         im tightening|im aligning|im patching|well use|합니다|하겠습니다|します" },
     Phrases { sign: NowBehaves, any_of: "\
-        now uses|now use|now only|now treats|now returns|now defaults|now goes|now has|now points|now runs|\
-        is now|are now|it now|no longer|now" },
+        now uses|now use|now only|now treats|now returns|now defaults|now goes|now has|now points|now runs|is now|\
+        are now|it now|no longer|now" },
     Phrases { sign: Did, any_of: "\
         i added|i changed|i used|i made|i moved|i kept|i removed|i replaced|i switched|i updated|i implemented|\
         ^ added|^ changed|^ updated|^ implemented|^ created|^ fixed|^ done|i fixed|ive added|ive updated|\
-        ive created|ive fixed|is fixed|are fixed|resolved|addressed|completed|successfully|已完成|已修复|完了|\
-        修正しました|완료" },
+        ive created|ive fixed|is fixed|are fixed|resolved|addressed|completed|successfully|^ removed|^ replaced|\
+        ^ renamed|^ committed|^ pushed|^ merged|^ opened|^ applied|^ converted|^ extracted|^ rewrote|^ moved|\
+        ^ commit :|and pushed|: added|: removed|: updated|: replaced|: fixed|bug fix|pr created|pr opened|\
+        ive removed|ive implemented|i pushed|i committed|i opened|^ merge commit|are now|^ closed|^ verified|\
+        ^ confirmed|已完成|已修复|完了|修正しました|완료|— added|— removed|— updated|— replaced|— fixed" },
     Phrases { sign: Verified, any_of: "\
         pass|passes|passed|passing|green|clean|cleanly|verified|succeeded|succeeds|works|looks good|no issues|\
         no findings|no regressions|correctly|✅|✓|通过|成功|통과|성공" },
     Phrases { sign: Hedge, any_of: "\
-        might|may|could|probably|likely|perhaps|seems|appears|either|option|options|alternatively|if you|\
-        would be|可能|かもしれ" },
+        might|may|could|probably|likely|perhaps|seems|appears|either|option|options|alternatively|if you|would be|\
+        可能|かもしれ" },
     Phrases { sign: Recommend, any_of: "\
-        i recommend|id recommend|recommendation|recommended|i would|id|suggest*|worth|consider|建议|おすすめ|\
-        권장|추천" },
+        i recommend|id recommend|recommendation|recommended|i would|id|suggest*|worth|consider|建议|おすすめ|권장|\
+        추천" },
     Phrases { sign: Remaining, any_of: "\
-        still need*|still open|still pending|still missing|still has|still to|still fail*|remaining|remains|\
-        remain|not yet|yet|left to do|outstanding|unfinished|incomplete|not done|not implemented|todo|todos|\
-        to do :|follow up*|followup*|pending|unresolved|open question*|open item*|pendiente*|falta|reste à|\
-        noch offen|noch nicht|осталось|ещё не|еще не|还没|尚未|还需|待办|剩余|未完|残り|まだ|아직|남은|남아|미완" },
+        still need*|still open|still pending|still missing|still has|still to|still fail*|not yet|left to do|\
+        outstanding|unfinished|incomplete|not done|not implemented|todo|todos|to do :|follow up*|followup*|pending|\
+        unresolved|open question*|open item*|pendiente*|falta|noch offen|noch nicht|not addressed|still stands|\
+        left out|not finished|stale until|not fixed|not wired|not started|deferred|remains open|remain open|\
+        remains to|what remains|^ remaining|yet to|remaining work|remaining issue*|remaining item*|remaining task*|\
+        remaining step*|remaining fail*|remaining gap*|remaining :|the only remaining|one remaining|reste à|\
+        осталось|ещё не|еще не|还没|尚未|还需|待办|剩余|未完|残り|まだ|아직|남은|남아|미완" },
     Phrases { sign: Still, any_of: "\
-        still|todavía|ainda|toujours pas|仍|여전히" },
+        still|ainda|toujours pas|remains|remain|yet|remaining|todavía|仍|여전히" },
     Phrases { sign: Next, any_of: "\
-        next step*|next :|next up|the next|whats next|next action|next thing|próximo paso|siguiente paso|\
-        próximo passo|prochaine étape|nächste schritte|nächster schritt|следующий шаг|下一步|次のステップ|次は|\
-        다음 단계" },
+        next step*|next :|next up|whats next|next action|next thing|siguiente paso|the next best|the next task|\
+        próximo paso|próximo passo|prochaine étape|nächste schritte|nächster schritt|следующий шаг|下一步|\
+        次のステップ|次は|다음 단계" },
     Phrases { sign: Offer, any_of: "\
         want me to|would you like|should i|shall i|do you want|if you want|if youd like|if you like|let me know|\
         i can|say the word|happy to|quieres que|soll ich|voulez vous|хотите|需要我|要我|ますか|까요" },
@@ -127,78 +135,92 @@ pub const SENTENCES: &[Phrases] = &[
         before releas*|需要|必要|필요" },
     Phrases { sign: YourMove, any_of: "\
         youll need|you need to|you will need|you should|you can now|you must|you may want|youll want|please|\
-        when you|once you|after you|your call|up to you|on your side|manually|ready for|ready to|merge ready|\
-        ^ re run|^ rerun|^ restart|^ run|^ try|^ merge|^ deploy|请|ください|하세요|주세요" },
+        your call|up to you|on your side|ready for|ready to|merge ready|^ re run|^ rerun|^ restart|^ run|^ try|\
+        ^ deploy|when ready|when youre ready|your turn|for you to|all yours|once you|once youve|after you|请|\
+        ください|하세요|주세요" },
     Phrases { sign: Unverified, any_of: "\
         could not|couldnt|did not run|didnt run|not run|not tested|untested|unverified|not verified|havent|\
-        have not|hasnt|has not|wasnt able|was not able|unable to|not covered|no test*|no coverage|gap|gaps|无法|\
-        未测试|できません|불가" },
+        have not|hasnt|has not|wasnt able|was not able|unable to|not covered|no coverage|gap|gaps|no test cover*|\
+        no tests cover*|no tests for|no test for|无法|未测试|できません|불가" },
     Phrases { sign: Blocked, any_of: "\
-        blocked|blocker*|blocking|waiting on|waiting for|waits on|cant proceed|cannot proceed|cant continue|\
-        permission denied|no access|conflicting|conflicts|awaiting|bloqueado|bloqué|blockiert|заблокирован*|阻塞|\
-        ブロック|차단|대기" },
+        blocked|blocker*|waiting on|waiting for|waits on|cant proceed|cannot proceed|cant continue|\
+        permission denied|no access|conflicting|awaiting|bloqueado|blockiert|merge conflict*|has conflicts|\
+        needs rebase|needs a rebase|bloqué|заблокирован*|阻塞|ブロック|차단|대기" },
     Phrases { sign: Defect, any_of: "\
         bug|bugs|broken|breaks|fail|fails|failing|failure|failures|regress*|crash*|leak*|race|deadlock*|panic*|\
-        incorrect*|wrong|flaky|silently|mismatch*|missing|vulnerab*|falla|erreur|fehler|ошибк*|错误|失败|崩溃|\
+        incorrect*|wrong|flaky|silently|mismatch*|missing|vulnerab*|falla|erreur|fehler|regression|incorrectly|\
+        overstat*|misleading|bypass*|never fires|ignored|unbounded|stale|unsafe|inconsisten*|ошибк*|错误|失败|崩溃|\
         不具合|バグ|失敗|버그|실패|오류" },
     Phrases { sign: Severity, any_of: "\
-        ^ high|^ medium|^ low|^ critical|^ major|^ minor|^ important|^ p0|^ p1|^ p2|^ p3|^ nit|^ blocker|^ bug|\
-        ^ warning|severity" },
+        ^ high :|^ medium :|^ low :|^ critical :|^ major :|^ minor :|^ important :|^ nit :|^ blocker :|^ p0|^ p1|\
+        ^ p2|^ p3|^ bug :|^ blocker 1|^ blocker 2|severity :|high severity|medium severity|^ high —|^ medium —|\
+        ^ low —|^ critical —|^ major —|^ minor —|^ important —|^ nit —|^ blocker —" },
     Phrases { sign: Caveat, any_of: "\
         caveat*|risk|risks|^ note|one note|one thing|heads up|known issue*|limitation*|concern*|however|^ but|\
         pre existing|preexisting|unrelated|注意|주의|참고" },
     Phrases { sign: Uncommitted, any_of: "\
-        uncommitted|not committed|unstaged|dirty|not pushed|unpushed|not merged|unmerged|untracked|draft|未提交|\
-        미커밋" },
+        uncommitted|not committed|unstaged|not pushed|unpushed|not merged|unmerged|not yet committed|\
+        commits are local|local only|nothing is pushed|still dirty|still a draft|still draft|未提交|미커밋" },
     Phrases { sign: Later, any_of: "\
         later|future|eventually|separate pr|separately|tomorrow|once|until|after that|以后|後で|나중" },
     Phrases { sign: Nothing, any_of: "\
         nothing|none|no remaining|no open|no blocker*|no blocking|no further|no action|no other|no bugs|no new|\
-        not a bug|not an issue|not a blocker|non blocking|no longer fail*|0 fail*|no fail*|didnt find|\
-        did not find|dont see|无需|問題ありません|없습니다" },
+        not a bug|not an issue|not a blocker|non blocking|no longer fail*|0 fail*|no fail*|didnt find|did not find|\
+        dont see|no files were|not wrong|not related|no change*|no regression|无需|問題ありません|없습니다" },
     Phrases { sign: Cause, any_of: "\
         root cause|the cause|caused by|turns out|turned out|the problem is|the problem was|the issue is|\
         the issue was|the bug is|the bug was|the reason|the culprit|i found that|found the|discovered|\
         happens because|fails because|failed because|thats why|which is why|explains why|lesson*|gotcha|la causa|\
-        la cause|ursache|причина|原因|根因|원인" },
+        la cause|ursache|i see the issue|found the issue|occurred because|причина|原因|根因|원인" },
     Phrases { sign: Rule, any_of: "\
         ^ always|^ never|, always|, never|: always|: never|and always|and never|but always|but never|also always|\
         also never|please always|please never|should always|should never|must always|must never|we always use|\
         we never use|we dont use|dont ever|do not ever|from now on|from here on|going forward|in future|\
         in the future ,|^ in the future|as a rule|^ remember to|^ remember that|^ remember :|^ rule :|^ siempre|\
-        ^ nunca|a partir de ahora|^ sempre|de agora em diante|^ toujours|^ ne jamais|désormais|^ immer|^ niemals|\
-        ab jetzt|ab sofort|^ всегда|^ никогда|永远不要|始终使用|总是使用|一律|以后都|以后不要|从现在开始|今後は|\
+        ^ nunca|a partir de ahora|^ sempre|de agora em diante|^ toujours|^ ne jamais|^ immer|^ niemals|ab jetzt|\
+        ab sofort|désormais|^ всегда|^ никогда|永远不要|始终使用|总是使用|一律|以后都|以后不要|从现在开始|今後は|\
         常に|必ず|항상|절대|앞으로는" },
     Phrases { sign: NoRule, any_of: "\
         never mind|never seen|never heard|never worked|never works|never used|never did|never got|never happen*|\
         never called|never returns|never finish*|always fails|always failing|always returns|always shows|\
         always gets|always been|always happens|might|maybe" },
     Phrases { sign: Task, any_of: "\
-        implement|add|fix|create|build|write|refactor|update|change|remove|delete|rename|replace|make|migrate|\
-        move|convert|support|set up|setup|upgrade|bump|improve|rewrite|port|extract|split|integrate|optimize|\
-        optimise|enable|disable|switch|clean up|simplify|debug|resolve|address|finish|execute|apply|document|\
-        implementa*|añade|agrega|arregla|corrige|crea|adicione|corrija|crie|ajoute*|füge|behebe|erstelle|\
-        implementiere|добавь*|исправь*|сделай*|реализуй*|实现|添加|增加|修复|修改|创建|重构|删除|実装|追加|修正|\
-        作成|구현|추가|수정|만들" },
+        implement|add|fix|create|build|write|refactor|update|change|remove|delete|rename|replace|make|migrate|move|\
+        convert|support|set up|setup|upgrade|bump|improve|rewrite|port|extract|split|integrate|optimize|optimise|\
+        enable|disable|switch|clean up|simplify|debug|resolve|address|finish|execute|apply|document|implementa*|\
+        agrega|arregla|corrige|crea|adicione|corrija|crie|ajoute*|behebe|erstelle|implementiere|añade|füge|добавь*|\
+        исправь*|сделай*|реализуй*|实现|添加|增加|修复|修改|创建|重构|删除|実装|追加|修正|作成|구현|추가|수정|만들" },
     Phrases { sign: NamesPlan, any_of: "\
         plan|spec|specification|计划|計画|계획" },
     Phrases { sign: Resume, any_of: "\
         ^ continue|, continue|^ please continue|^ ok continue|^ lets continue|^ resume|^ carry on|^ go on|\
-        ^ keep going|^ pick up|where we left off|where you left off|^ proceed|^ continúa|^ continua|^ weiter|\
-        ^ mach weiter|^ продолж*|继续|続けて|続き|계속" },
+        ^ keep going|^ pick up|where we left off|where you left off|^ proceed|^ continua|^ weiter|^ mach weiter|\
+        ^ continúa|^ продолж*|继续|続けて|続き|계속" },
     Phrases { sign: Courtesy, any_of: "\
         thanks|thank you|thx|^ hi|^ hello|^ hey|^ great|^ nice|^ perfect|^ cool|stop here|gracias|obrigado|merci|\
         danke|спасибо|谢谢|你好|ありがとう|감사" },
     Phrases { sign: Wonders, any_of: "\
         ^ what|^ whats|^ why|^ how|^ where|^ wheres|^ when|^ which|^ who|^ is|^ are|^ does|^ did|^ do we|^ do i|\
-        ^ do you|^ should|^ explain|^ review|^ tell me|^ show me|^ qué|^ cómo|^ por qué|^ pourquoi|^ comment est|\
-        ^ warum|^ wie|^ почему|^ как|为什么|什么|怎么|如何|なぜ|とは|무엇|어떻게" },
+        ^ do you|^ should|^ explain|^ review|^ tell me|^ show me|^ pourquoi|^ comment est|^ warum|^ wie|^ qué|\
+        ^ cómo|^ por qué|^ почему|^ как|为什么|什么|怎么|如何|なぜ|とは|무엇|어떻게" },
     Phrases { sign: RefersBack, any_of: "\
         ^ that|^ this|^ it|^ its|^ so|^ instead|^ these|^ those|^ they|^ but|^ otherwise|^ then|^ both|^ which|\
         ^ thats" },
     Phrases { sign: Credentials, any_of: "\
-        you|your|credential*|api key|password|passphrase|approval|approve|permission*|access|sign in|log in|\
-        login|maintainer*|admin*|授权|权限|承認|権限|승인|권한" },
+        you|your|credential*|api key|password|passphrase|approval|approve|permission*|access|sign in|log in|login|\
+        maintainer*|admin*|授权|权限|承認|権限|승인|권한" },
+    Phrases { sign: Remedy, any_of: "\
+        the fix|^ fix :|fix is|fix was|^ solution :|the solution|key change|key insight|clean fix|safer fix|\
+        right fix|la solution|la solución|a solução|die lösung|решение|解决方案|対策|해결책" },
+    Phrases { sign: Concedes, any_of: "\
+        youre right|you are right|youre absolutely right|good call|good point|good catch|good idea|fair point|\
+        makes sense|^ understood|^ got it|^ agreed|right choice|^ yep|^ youre correct|tu as raison|du hast recht|\
+        tienes razón|tem razão|ты прав|вы правы|你说得对|明白了|おっしゃる通り|承知しました|맞습니다|알겠습니다" },
+    Phrases { sign: Testing, any_of: "\
+        test|tests|assert*|coverage|测试|テスト|테스트" },
+    Phrases { sign: Structure, any_of: "\
+        dependency|dependencies|package|module|interface|architecture|pattern|shared|reusable|helper|guard|api|\
+        library|依赖|架构|依存|의존" },
 ];
 
 /// These are looked for in headings, and count for the lines below.
@@ -206,10 +228,11 @@ pub const SENTENCES: &[Phrases] = &[
 pub const HEADINGS: &[Phrases] = &[
     Phrases { sign: UnderDecisions, any_of: "\
         decision*|approach|solution|design|fix|rationale|principles|constraints|strategy|tradeoff*|trade off*|\
-        assumptions|non goals|out of scope|why|决定|方案|方針|결정" },
+        assumptions|non goals|out of scope|why|not change|not changed|skipped|by design|intentionally|chosen|决定|\
+        方案|方針|결정" },
     Phrases { sign: UnderOpen, any_of: "\
         next|remaining|todo*|to do|open|follow up*|outstanding|pending|not done|still|left|gaps|missing|known|\
-        caveats|limitations|risks|blockers|下一步|待办|残|다음|남은" },
+        caveats|limitations|risks|blockers|for you|your call|not yet|deferred|questions|下一步|待办|残|다음|남은" },
     Phrases { sign: UnderFindings, any_of: "\
         finding*|issues|bugs|problems|concerns|critical|high|medium|important|recommend*|问题|問題|문제" },
     Phrases { sign: UnderChecks, any_of: "\

@@ -20,12 +20,12 @@ const LEAST_LETTERS: usize = 55;
 #[rustfmt::skip]
 pub enum Sign {
     // Phrases of choosing.
-    Contrast, Chosen, Deliberate, Reason, Keep, LeftAlone, Refused, Replace, Remove, Approach, Default, Only, Use,
-    Propose, Want, Forbid, Standing, Rule, NoRule,
+    Contrast, Chosen, Deliberate, Reason, Keep, LeftAlone, Refused, Replace, Remove, Approach, Remedy, Default, Only,
+    Use, Structure, Propose, Want, Forbid, Standing, Rule, NoRule,
     // Phrases of asking.
     Task, NamesPlan, Resume, Assent, Courtesy, Chore, Inquire, Wonders,
     // Phrases of narrating and reporting.
-    Inspect, Step, Intent, NowBehaves, Did, Verified, Hedge, Cause, RefersBack,
+    Inspect, Step, Intent, NowBehaves, Did, Verified, Hedge, Cause, RefersBack, Concedes, Testing,
     // Phrases of unfinished work.
     Recommend, Remaining, Still, Next, Offer, Needed, YourMove, Unverified, Blocked, Credentials, Defect, Severity,
     Caveat, Uncommitted, Later, Nothing,
@@ -33,6 +33,7 @@ pub enum Sign {
     UnderDecisions, UnderOpen, UnderFindings, UnderChecks, UnderChanges,
     // Its shape and its place in the message.
     Tiny, Short, Long, Question, Colon, Code, NamesCode, Bullet, Nested, Table, Heading, Opening, Closing,
+    Follows, InFinding, Conceded,
     // The message that it is in.
     FirstPrompt, LongPrompt, Asked, Answer, Refusal, Restates, Report, Plan,
 }
@@ -50,7 +51,7 @@ impl Signs {
     }
 
     pub fn with(self, sign: Sign, shows: bool) -> Self {
-        if shows { self | sign.into() } else { self }
+        if shows { self | sign.into() } else { Self(self.0 & !Self::from(sign).0) }
     }
 }
 
@@ -151,6 +152,7 @@ impl Words {
                     words.end_word();
                     words.spaced.extend([c, ' ']);
                 }
+                '-' | '–' if words.spaced.ends_with(' ') && rest.peek() == Some(&' ') => words.spaced.push_str("— "),
                 // A file's name is one word, whatever words it is made of.
                 '.' | '/' if !words.spaced.ends_with(' ') && rest.peek().is_some_and(char::is_ascii_alphanumeric) => {
                     words.spaced.push(c)

@@ -7,89 +7,102 @@ use super::{NEVER, Signs};
 use crate::extract::facts::Score;
 
 /// The scores of a sentence with no sign: as a person's decision, as an agent's, and as open work.
-const BASE: (Score, Score, Score) = (-22, -37, -27);
+const BASE: (Score, Score, Score) = (-37, -49, -34);
 
 /// In the same order.
 #[rustfmt::skip]
 const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
-    (Contrast,         10,  12,  -2),
-    (Chosen,           13,  14,  -1),
-    (Deliberate,        8,  12,  -1),
-    (Reason,            4,   5,  -2),
-    (Keep,             10,  11,  -1),
-    (LeftAlone,         7,  11,   1),
-    (Refused,           8,   9,  -3),
-    (Replace,          10,   6,   0),
-    (Remove,            9,   5,   1),
-    (Approach,          2,  12,   3),
-    (Default,           6,   7,   3),
-    (Only,              4,   6,   1),
-    (Use,              10,   5,  -1),
-    (Propose,          12,   1,   1),
-    (Want,             10,   3,  -2),
-    (Forbid,            8,   1,   2),
-    (Standing,         13,   1,   3),
-    (Assent,            3,   0,   0),
-    (Chore,           -10,  -4,  11),
-    (Inquire,          -9,  -2,  -1),
-    (Inspect,           0, -16, -10),
-    (Step,              0,  -7,  -3),
-    (Intent,            0,   6,  -1),
-    (NowBehaves,        0,   3,  -3),
-    (Did,               0,   0,  -9),
-    (Verified,         -3, -11,  -5),
-    (Hedge,            -2,  -7,   3),
-    (Recommend,         2,   2,   4),
-    (Remaining,         1,   0,  11),
-    (Still,             1,  -3,   4),
-    (Next,              0,  -4,  13),
-    (Offer,            -1,  -9,   6),
-    (Needed,            0,   0,   6),
-    (YourMove,          1,  -5,  15),
-    (Unverified,        0,  -3,  10),
-    (Blocked,           0,  -2,   9),
-    (Defect,           -3,  -1,  10),
-    (Severity,         -5,  -8,  17),
-    (Caveat,            0,   0,   6),
-    (Uncommitted,       0,   0,   8),
-    (Later,             0,   3,   5),
-    (Nothing,           0,  -3,  -9),
-    (Cause,             0,   0,  -1),
-    (Tiny,            -11, -11, -10),
-    (Short,            -5,  -5,   1),
-    (Long,              3,   3,  -1),
-    (Question,         -8,  -8,  -1),
-    (Colon,            -4,  -4,  -7),
-    (Code,             -6,  -6,  -2),
-    (NamesCode,         3,   3,   5),
-    (Bullet,           -1,  -1,  -2),
-    (Nested,           -7,  -7,   2),
-    (Table,           -10, -10,  -3),
-    (Heading,         -10, -10,  -7),
-    (Opening,          -4,  -4,  -3),
-    (Closing,           1,   1,   3),
-    (FirstPrompt,      -1,  -1,   0),
-    (LongPrompt,       -3,  -3,   0),
-    (Asked,             4,   4,   0),
-    (Answer,           29,  29,   0),
-    (Refusal,          10,  10,   0),
-    (Restates,          4,   4,  -2),
-    (Report,           -2,  -2,   1),
-    (Plan,              5,   5,   5),
-    (UnderDecisions,   14,  14,  -4),
-    (UnderOpen,        -6,  -6,  10),
-    (UnderFindings,    -7,  -7,   5),
-    (UnderChecks,     -10, -10,  -2),
-    (UnderChanges,      3,   3, -10),
+    (Contrast,          9,  12,   1),
+    (Chosen,           12,  11,   1),
+    (Deliberate,       12,  17,  -3),
+    (Reason,            3,   4,  -6),
+    (Keep,             13,  15,  -4),
+    (LeftAlone,         6,  13,   0),
+    (Refused,           9,  11,  -3),
+    (Replace,          10,   7,   0),
+    (Remove,           11,   5,   6),
+    (Approach,          3,  12,   3),
+    (Remedy,           18,  20,   3),
+    (Default,           5,   8,   3),
+    (Only,              2,   7,   1),
+    (Use,              14,   5,  -4),
+    (Structure,        10,  11,  -2),
+    (Propose,          11,   3,   2),
+    (Want,             13,   8,  -4),
+    (Forbid,           10,   1,   2),
+    (Standing,         14,   0,   7),
+    (Task,              1,   2,   3),
+    (Assent,            7,   1,   0),
+    (Chore,           -13,  -3,  14),
+    (Inquire,         -11,  -3,  -5),
+    (Wonders,          -9,  -6,   2),
+    (Inspect,           2, -12, -11),
+    (Step,             -1,  -7,  -1),
+    (Intent,            2,   9,   6),
+    (NowBehaves,        1,   3,  -4),
+    (Did,              -1,   0, -12),
+    (Verified,         -5, -10,  -5),
+    (Hedge,            -4,  -7,   7),
+    (Cause,             6,  -1,  -3),
+    (RefersBack,       -4,  -2,  -5),
+    (Testing,          -7,  -9,   4),
+    (Recommend,         7,   4,   8),
+    (Remaining,         2,  -1,   6),
+    (Still,             1,  -1,   6),
+    (Next,              0,  -5,  15),
+    (Offer,            -4, -10,   3),
+    (Needed,            2,   0,   5),
+    (YourMove,          3,  -5,  20),
+    (Unverified,       -2,  -7,  12),
+    (Blocked,          -2,  -4,   9),
+    (Defect,           -4,   1,  10),
+    (Severity,         -7, -11,  24),
+    (Caveat,            1,  -1,   9),
+    (Uncommitted,       3,   1,   8),
+    (Later,            -1,   4,   6),
+    (Nothing,          -1,  -4,  -9),
+    (UnderDecisions,   15,  15,  -7),
+    (UnderOpen,       -11, -14,   7),
+    (UnderFindings,    -5,  -4,   6),
+    (UnderChecks,      -9,  -8,   1),
+    (UnderChanges,      5,   6, -11),
+    (Tiny,             -4, -13, -12),
+    (Short,            -4,  -5,   0),
+    (Long,             -2,   2,   1),
+    (Question,         -7,  -9,   2),
+    (Colon,            -4,  -4, -11),
+    (Code,             -2,  -5,  -2),
+    (NamesCode,         4,   3,   4),
+    (Bullet,            3,  -2,   0),
+    (Nested,           -4,  -3,   2),
+    (Table,           -11, -11,   3),
+    (Heading,          -8,  -6,  -3),
+    (Opening,           1,  -5,  -1),
+    (Closing,           4,  -2,   6),
+    (Follows,           4,   0,   5),
+    (InFinding,       -13, -14,  10),
+    (Conceded,          0,  10,  -4),
+    (FirstPrompt,      -2,   0,   0),
+    (LongPrompt,       -3,   0,   0),
+    (Asked,             1,   0,   0),
+    (Answer,           38,   0,   0),
+    (Refusal,           9,   0,   0),
+    (Restates,          0,   4,  -7),
+    (Report,           -3,  -4,   1),
+    (Plan,              0,  13,  12),
 ];
 
-/// Open work nearly always shows one of these, and loses `UNMARKED` if it does not.
+/// Open work shows one of these, or both signs of a pair.
+const MARKS_OF_WORK: &[Sign] =
+    &[Remaining, Next, Offer, YourMove, Unverified, Blocked, Severity, Uncommitted, UnderOpen];
 #[rustfmt::skip]
-const MARKS_OF_WORK: &[Sign] = &[
-    Remaining, Next, Offer, Needed, YourMove, Unverified, Blocked, Severity, Caveat, Uncommitted, Later, Still,
-    Recommend, Defect, Question, UnderOpen, UnderFindings,
+const PAIRED_MARKS: &[(Sign, &[Sign])] = &[
+    (Question, &[Closing]),
+    (Defect,   &[UnderFindings, Still, Caveat, Opening]),
+    (Needed,   &[Still, Caveat, Closing]),
+    (Still,    &[Later]),
 ];
-const UNMARKED: Score = -7;
+const MARKED: Score = 8;
 
 /// A discovery names a cause. These make it more or less of one.
 #[rustfmt::skip]
@@ -105,7 +118,13 @@ pub fn scores(signs: Signs, author: Author) -> (Score, Score, Score) {
     if author == Author::Person {
         return (by_person, NEVER, NEVER);
     }
-    let unmarked = if signs.has_any(MARKS_OF_WORK) { 0 } else { UNMARKED };
+    let marked = if marks_work(signs) { MARKED } else { 0 };
     let discovery = DISCOVERY.iter().filter(|(sign, _)| signs.has(*sign)).map(|(_, score)| score).sum();
-    (by_agent, open + unmarked, if signs.has(Cause) { discovery } else { NEVER })
+    (by_agent, open + marked, if signs.has(Cause) { discovery } else { NEVER })
+}
+
+/// A finding is told by its first line, and a plan by its title.
+pub fn marks_work(signs: Signs) -> bool {
+    let is_paired = PAIRED_MARKS.iter().any(|(sign, others)| signs.has(*sign) && signs.has_any(others));
+    (is_paired || signs.has_any(MARKS_OF_WORK)) && !signs.has_any(&[InFinding, Plan, Heading])
 }

@@ -8,7 +8,8 @@ use crate::support::Log;
 /// Sessions that each leave work of their own open.
 fn busy(sessions: u32) -> Vec<Log> {
     let session = |number: u32| {
-        let todo = format!("Migrate the größte table {number} to shard {}", number + 1000);
+        let todo =
+            format!("Migrate the größte table {number} and all of its indexes and triggers to shard {}", number + 1000);
         let log = Log::codex(number + 2, SHOP).prompt(&format!("Build report {number}")).edit("report.py", "a", "b");
         log.todos(&[(&todo, "pending")]).reply("The report is in.")
     };

@@ -22,7 +22,8 @@ fn the_latest_session_outranks_recorded_memory_which_outranks_older_sessions() {
     let shop = world.repository("shop");
     world.save(&chooses(Log::claude(1, &shop), "Redis"));
     world.save(&Log::codex(2, &shop).prompt("Add a dark theme").edit("a.css", "a", "b").reply("Added."));
-    Client::start(&world, &shop).call("append_event", json!({"kind": "decision", "text": "Use Memcached for the cache"}));
+    Client::start(&world, &shop)
+        .call("append_event", json!({"kind": "decision", "text": "Use Memcached for the cache"}));
     assert_eq!(decisions(&world, &shop), "Use Memcached for the cache");
     world.save(&chooses(Log::codex(3, &shop), "SQLite"));
     assert_eq!(decisions(&world, &shop), "I chose SQLite for the cache, because it is the simplest approach.");

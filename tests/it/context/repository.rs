@@ -1,6 +1,7 @@
 //! A context looks at the repository as it is now.
 
 use super::{context, first_day, line, page};
+use crate::events::pytest;
 use crate::mcp::client::{assert_has, assert_lacks};
 use crate::support::{Log, World};
 
@@ -8,11 +9,10 @@ use crate::support::{Log, World};
 fn it_names_the_branch_new_commits_uncommitted_changes_and_files_that_are_gone() {
     let world = World::new();
     let shop = world.repository("shop");
-    let log = first_day(&shop).at("2020-01-01T00:00:00Z");
-    let mut log = log.edit("README.md", "a", "b").todos(&[("Split src/auth.py", "pending")]);
-    // The commits are made by the real clock, and have to come later.
-    log.records.iter_mut().for_each(|record| record["timestamp"] = "2020-01-01T00:00:00Z".into());
-    world.save(&log);
+    // Commits are dated by the real clock, and have to come later.
+    let log = Log::claude(1, &shop).at("2020-01-01T00:00:00Z").prompt("Add login").edit("src/auth.py", "a", "b");
+    let log = log.run("pytest", &pytest(17, &[]), 0).edit("README.md", "a", "b");
+    world.save(&log.todos(&[("Split src/auth.py", "pending")]));
     world.git(&shop, &["commit", "--allow-empty", "-qm", "Later"]);
     world.write(format!("{shop}/notes.txt"), "");
     let page = page(&world, &shop);
@@ -47,7 +47,7 @@ fn it_says_when_only_a_folder_identifies_the_project() {
     let (shop, loose) = (world.repository("shop"), world.write("loose/a.txt", ""));
     let loose = loose.parent().unwrap().to_str().unwrap();
     world.save(&first_day(&shop));
-    world.save(&Log::codex(2, loose).prompt("Sort the notes"));
+    world.save(&Log::claude(2, loose).on_branch("").prompt("Sort the notes"));
     assert_has(&page(&world, loose), &["the folder alone identifies the project"]);
     assert_lacks(&page(&world, &shop), "folder alone");
 }

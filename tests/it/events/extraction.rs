@@ -64,7 +64,8 @@ fn a_test_run_is_read_from_its_summary_and_an_old_log_is_none() {
 
 #[test]
 fn a_bare_number_means_the_option_offered_before_it() {
-    let options = "Two ways:\n1. Store carts in a signed cookie\n2. Store carts in the database\n\nWhich do you prefer?";
+    let options =
+        "Two ways:\n1. Store carts in a signed cookie\n2. Store carts in the database\n\nWhich do you prefer?";
     let world = world_of(&[Log::claude(1, SHOP).prompt("Where could carts live?").reply(options).prompt("2")]);
     assert_eq!(texts(&world, "decision"), ["Store carts in the database"]);
     assert_eq!(event(&world, "decision", "database")["author"], "person");
@@ -85,7 +86,8 @@ fn a_refusal_keeps_the_persons_reason_and_drops_what_was_refused() {
 #[test]
 fn an_approved_plan_decides_and_is_open_until_it_is_begun() {
     let plan = "# Cache the totals\n\n## Decisions\n- Use Redis instead of a table, because it expires keys.";
-    let log = Log::claude(1, SHOP).prompt("Speed up the totals").call("ExitPlanMode", json!({"plan": plan}), "Approved");
+    let log =
+        Log::claude(1, SHOP).prompt("Speed up the totals").call("ExitPlanMode", json!({"plan": plan}), "Approved");
     let world = world_of(std::slice::from_ref(&log));
     assert_eq!(event(&world, "decision", "Use Redis")["status"], "current");
     assert_eq!(texts(&world, "todo"), ["Cache the totals"]);

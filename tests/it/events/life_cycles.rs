@@ -22,7 +22,9 @@ fn a_completed_todo_closes_its_namesake_in_the_same_project_only() {
     let listed = [("Add token rotation", "pending"), ("Add login tests", "pending"), ("Write the guide", "pending")];
     let world = world_of(&[
         login().todos(&listed),
-        Log::codex(2, SHOP).prompt("Continue").todos(&[("add token rotation", "completed"), ("Add logout tests", "completed")]),
+        Log::codex(2, SHOP)
+            .prompt("Continue")
+            .todos(&[("add token rotation", "completed"), ("Add logout tests", "completed")]),
         Log::codex(3, "/work/blog").prompt("Continue").todos(&[("Write the guide", "completed")]),
     ]);
     assert_status(event(&world, "todo", "Add token rotation"), "done", "completed in session");
@@ -50,9 +52,11 @@ fn a_later_commit_or_report_closes_the_work_that_it_names() {
 
 #[test]
 fn only_a_passing_run_of_the_same_tests_closes_a_bug() {
-    let failing = login().run("pytest", &pytest(17, &["test_expiry"]), 1).reply("Expiry is broken: `test_expiry` fails.");
+    let failing =
+        login().run("pytest", &pytest(17, &["test_expiry"]), 1).reply("Expiry is broken: `test_expiry` fails.");
     let world = world_of(&[failing]);
-    let passes = |number, command, passed| Log::codex(number, SHOP).prompt("Go on").run(command, &pytest(passed, &[]), 0);
+    let passes =
+        |number, command, passed| Log::codex(number, SHOP).prompt("Go on").run(command, &pytest(passed, &[]), 0);
     world.save(&passes(2, "pytest tests/test_cart.py", 4));
     world.save(&Log::codex(3, SHOP).on_branch("old").prompt("Go on").run("pytest", &pytest(18, &[]), 0));
     assert_status(event(&world, "bug", "Expiry"), "open", "");
@@ -86,7 +90,8 @@ fn a_goal_is_done_on_evidence_and_not_on_the_agents_word() {
 
 #[test]
 fn a_commit_does_not_finish_a_goal_with_failing_tests_or_open_todos() {
-    for unfinished in [login().run("pytest", &pytest(1, &["test_expiry"]), 1), login().todos(&[("Rotate", "pending")])] {
+    for unfinished in [login().run("pytest", &pytest(1, &["test_expiry"]), 1), login().todos(&[("Rotate", "pending")])]
+    {
         let world = world_of(&[commit(unfinished, "Start on login").reply("Committed.")]);
         assert_status(event(&world, "goal", "OAuth"), "current", "");
     }
@@ -102,8 +107,10 @@ fn continue_takes_up_the_goal_of_another_tool() {
 
 #[test]
 fn a_goal_stalls_after_seven_days_only_if_the_project_moved_on() {
-    let other = |number, project, time| Log::codex(number, project).at(time).prompt("Add a dark theme").edit("a.css", "a", "b");
-    let world = world_of(&[login(), other(2, SHOP, "2026-03-08T09:00:00Z"), other(3, "/work/blog", "2026-04-01T09:00:00Z")]);
+    let other =
+        |number, project, time| Log::codex(number, project).at(time).prompt("Add a dark theme").edit("a.css", "a", "b");
+    let world =
+        world_of(&[login(), other(2, SHOP, "2026-03-08T09:00:00Z"), other(3, "/work/blog", "2026-04-01T09:00:00Z")]);
     assert_status(event(&world, "goal", "OAuth"), "current", "");
     world.save(&other(4, SHOP, "2026-03-10T09:00:00Z"));
     assert_status(event(&world, "goal", "OAuth"), "stalled", "no progress since 2026-03-02");

@@ -1,21 +1,19 @@
 //! Keeps a log's bytes: as more of a generation that they continue, or else as a new generation.
 
 use std::fs::File;
-use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 use adapters::Log;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use rusqlite::{Connection, params};
 use schema::{Role, Time};
-use zstd::zstd_safe::{CCtx, CParameter, compress_bound, get_error_name};
 
 use super::logs::{Generation, generations};
+use super::packing::compress;
 use super::raw::{BLOCK, BlockId, Raw};
 use super::{Sink, Write};
 use crate::ids;
-
-const COMPRESSION_LEVEL: i32 = 3;
 
 /// How many bytes at a file's head, and before the kept end, must be as kept for it to count as merely grown.
 const SAMPLE: u64 = 4096;
@@ -83,7 +81,7 @@ impl<'a> Keeper<'a> {
             }
         }
         let last_block = self.raw.read(self.incoming.id(), generation, size - size % BLOCK..size)?;
-        let end = self.write(generation, size / BLOCK, Cursor::new(last_block).chain(file))?;
+        let end = self.write(generation, size / BLOCK, last_block, file)?;
         Ok(Some(Kept { generation, new_bytes: end - size }))
     }
 
@@ -95,7 +93,8 @@ impl<'a> Keeper<'a> {
         let fresh = self.generations.iter().map(|generation| generation.number + 1).max().unwrap_or(0);
         let mut number = 0;
         loop {
-            let bytes = read_block(&mut input)?;
+            let mut bytes = Vec::new();
+            fill_block(&mut bytes, &mut input)?;
             let end = number * BLOCK + bytes.len() as u64;
             let agreed = agreeing.first().map(|generation| generation.number);
             let mut still = Vec::new();
@@ -120,7 +119,7 @@ impl<'a> Keeper<'a> {
                     (agreeing, number) = (still, number + 1);
                 }
                 (None, Some(continued)) => {
-                    let end = self.write(continued.number, number, Cursor::new(bytes).chain(input))?;
+                    let end = self.write(continued.number, number, bytes, input)?;
                     return Ok(Kept { generation: continued.number, new_bytes: end - continued.size });
                 }
                 (None, None) => {
@@ -128,7 +127,7 @@ impl<'a> Keeper<'a> {
                         let bytes = self.raw.block(self.block(agreed.unwrap_or_default(), same))?.unwrap_or_default();
                         self.write_block(fresh, same, &bytes)?;
                     }
-                    let end = self.write(fresh, number, Cursor::new(bytes).chain(input))?;
+                    let end = self.write(fresh, number, bytes, input)?;
                     return Ok(Kept { generation: fresh, new_bytes: end });
                 }
             }
@@ -139,16 +138,17 @@ impl<'a> Keeper<'a> {
         BlockId { log: self.incoming.id(), generation, number }
     }
 
-    /// Writes `input` as the blocks from `number` on, and returns the generation's new size.
-    fn write(&mut self, generation: u32, mut number: u64, mut input: impl Read) -> Result<u64> {
+    /// Writes `bytes` and then `input` as the blocks from `number` on, and returns the generation's new size.
+    fn write(&mut self, generation: u32, mut number: u64, mut bytes: Vec<u8>, mut input: impl Read) -> Result<u64> {
         loop {
-            let bytes = read_block(&mut input)?;
+            fill_block(&mut bytes, &mut input)?;
             if !bytes.is_empty() || number == 0 {
                 self.write_block(generation, number, &bytes)?;
             }
             if (bytes.len() as u64) < BLOCK {
                 return Ok(number * BLOCK + bytes.len() as u64);
             }
+            bytes.clear();
             number += 1;
         }
     }
@@ -238,19 +238,9 @@ fn base_of(generation: u32) -> Option<u32> {
     (generation > 0).then(|| generation - (1 << (generation.trailing_zeros() / 4 * 4)))
 }
 
-fn read_block(input: &mut impl Read) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(BLOCK as usize);
-    input.take(BLOCK).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-pub fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
-    let (mut context, mut data) = (CCtx::create(), Vec::with_capacity(compress_bound(bytes.len())));
-    context
-        .set_parameter(CParameter::CompressionLevel(COMPRESSION_LEVEL))
-        .and_then(|_| context.ref_prefix(prefix))
-        .and_then(|_| context.compress2(&mut data, bytes))
-        .map_err(|code| anyhow!(get_error_name(code)))?;
-    data.shrink_to_fit();
-    Ok(data)
+fn fill_block(bytes: &mut Vec<u8>, input: &mut impl Read) -> Result<()> {
+    let missing = BLOCK - bytes.len() as u64;
+    bytes.reserve_exact(missing as usize);
+    input.take(missing).read_to_end(bytes)?;
+    Ok(())
 }

@@ -9,6 +9,7 @@ pub mod keep;
 pub mod kin;
 pub mod logs;
 pub mod messages;
+pub mod packing;
 pub mod place;
 pub mod raw;
 

@@ -5,11 +5,11 @@ use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OptionalExtension};
-use zstd::zstd_safe::{DCtx, get_error_name};
 
 use super::logs::Generation;
+use super::packing::decompress;
 
 /// Large enough to compress well, and small enough that an append or a snippet unpacks little.
 pub const BLOCK: u64 = 512 * 1024;
@@ -71,14 +71,6 @@ impl<'db> Raw<'db> {
         let range = start..generation.size;
         Reader { raw: self, log: generation.log, generation: generation.number, range, block: Rc::default() }
     }
-}
-
-/// Unpacks one zstd frame of at most `size` bytes that was compressed after `prefix`.
-pub fn decompress(data: &[u8], prefix: &[u8], size: usize) -> Result<Vec<u8>> {
-    let (mut context, mut bytes) = (DCtx::create(), Vec::with_capacity(size));
-    let unpacked = context.ref_prefix(prefix).and_then(|_| context.decompress(&mut bytes, data));
-    unpacked.map_err(|code| anyhow!(get_error_name(code)))?;
-    Ok(bytes)
 }
 
 struct Reader<'a, 'db> {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use schema::Kind;
 
 use crate::archive::logs::Generation;
+use crate::archive::packing::compress;
 
 /// Below this, a text is smaller than the ways to save on it.
 const SHORT: usize = 160;
@@ -50,7 +51,7 @@ impl Body {
                 });
             }
         }
-        Ok(Self::Packed(zstd::bulk::compress(text.as_bytes(), 1)?))
+        Ok(Self::Packed(compress(text.as_bytes(), &[])?))
     }
 
     pub fn size(&self) -> usize {

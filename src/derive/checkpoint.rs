@@ -9,6 +9,7 @@ use schema::Header;
 use serde::{Deserialize, Serialize};
 
 use super::thread::State;
+use crate::archive::packing::compress;
 
 /// How many problems of one session are named.
 const NAMED_PROBLEMS: usize = 20;
@@ -59,7 +60,7 @@ impl Tally {
 
 impl Checkpoint {
     pub fn pack(&self) -> Result<Vec<u8>> {
-        Ok(zstd::bulk::compress(&serde_json::to_vec(self)?, 1)?)
+        compress(&serde_json::to_vec(self)?, &[])
     }
 }
 

@@ -1,7 +1,7 @@
 //! The derived rows, and the SQL that writes and removes them.
 //!
-//! Statements here say `OR FAIL` or `OR REPLACE`: one that could abort opens a savepoint, on which FTS5 flushes a
-//! segment, and a flush for every session would double the time of an import.
+//! Statements here say `OR FAIL`: one that could abort halfway opens a savepoint, on which FTS5 flushes a segment, and
+//! a flush for every session makes an import much slower.
 
 use anyhow::Result;
 use rusqlite::types::{Null, ToSql};
@@ -130,7 +130,8 @@ impl ThreadRow {
         let leaf_titles =
             (!header.leaf_titles.is_empty()).then(|| serde_json::to_string(&header.leaf_titles)).transpose()?;
         let [user, assistant, calls, output] = summary.lengths;
-        let sql = format!("INSERT OR REPLACE INTO threads VALUES ({})", ["?"; 28].join(", "));
+        db.prepare_cached("DELETE FROM threads WHERE number = ?")?.execute([number])?;
+        let sql = format!("INSERT OR FAIL INTO threads VALUES ({})", ["?"; 28].join(", "));
         #[rustfmt::skip]
         db.prepare_cached(&sql)?.execute(params![
             number, self.id, unit.id, unit.tool, self.native_id, self.parent, header.relation, header.shares_before,

@@ -8,7 +8,8 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::pack::{Piece, Record, Stream, block_around};
 use crate::archive::keep::Block;
-use crate::archive::raw::{BLOCK, BlockId, Raw, decompress};
+use crate::archive::packing::decompress;
+use crate::archive::raw::{BLOCK, BlockId, Raw};
 
 /// No log is this large, and SQLite can store any offset below it.
 const FARTHEST: u64 = 1 << 60;

@@ -13,7 +13,7 @@ use super::rows::{self, Event, Resolution};
 use super::tombstones;
 use crate::archive::Archive;
 use crate::archive::catalog::Catalog;
-use crate::archive::keep::compress;
+use crate::archive::packing::compress;
 use crate::archive::raw::Raw;
 
 const GENERATIONS: &str = "

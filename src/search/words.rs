@@ -10,8 +10,9 @@ use unicode_normalization::char::is_combining_mark;
 /// Long enough for any hash.
 const LONGEST_WORD: usize = 128;
 
-/// A run of base64's characters this long is data, not words.
+/// A run of base64's characters this long is data, not words, from its first `LONG_WORD` on.
 const BASE64_RUN: usize = 256;
+const LONG_WORD: usize = 16;
 
 /// Scripts that put no spaces between words. Each character is a word, and a query's word is a phrase of them.
 pub fn is_unspaced(c: char) -> bool {
@@ -80,7 +81,7 @@ impl Iterator for Spans<'_> {
             }
             self.skip_word();
             let run = || rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
-            if self.at - start >= 16 && run().nth(BASE64_RUN).is_some() {
+            if self.at - start >= LONG_WORD && run().nth(BASE64_RUN).is_some() {
                 self.at = self.at.max(start + run().count());
             } else if self.at - start <= LONGEST_WORD {
                 return Some(start..self.at);
@@ -119,50 +120,84 @@ pub fn parts(word: &str) -> Vec<&str> {
     cuts.windows(2).map(|pair| &word[pair[0]..pair[1]]).collect()
 }
 
-/// The words of `text` in order, then the parts of its names, which would break up phrases anywhere else.
+/// `text` as the tokenizer is to see it: its words in order, then the parts of its names, which would break up phrases
+/// anywhere else. The tokenizer splits ASCII and folds its case itself, so most text is only copied.
 pub fn for_index(text: &str) -> String {
-    let (mut words, mut name_parts) = (String::with_capacity(text.len()), String::new());
-    let mut names = HashSet::new();
-    let push = |to: &mut String, word: &str, is_ascii: bool| {
-        // The tokenizer folds the case of ASCII itself.
-        if is_ascii {
-            to.push_str(word)
-        } else {
-            to.push_str(&fold(word))
-        }
+    let (mut words, mut name_parts) = (String::with_capacity(text.len() + text.len() / 4), String::new());
+    let (mut rest, mut names) = (text, HashSet::new());
+    let push = |to: &mut String, word: &str| {
         to.push(' ');
+        if word.is_ascii() { to.push_str(word) } else { to.push_str(&fold(word)) }
     };
-    for word in spans(text).map(|span| &text[span]) {
-        // Most words are in lower case after their first letter, which one pass shows.
-        let is_plain =
-            word.as_bytes()[0].is_ascii() && word.bytes().skip(1).all(|byte| byte.is_ascii() && byte & 0x20 != 0);
-        push(&mut words, word, is_plain || word.is_ascii());
-        if !is_plain && word.bytes().any(|byte| byte.is_ascii_lowercase()) && names.insert(word) {
-            parts(word).into_iter().for_each(|part| push(&mut name_parts, part, part.is_ascii()));
+    loop {
+        let (plain, other) = rest.split_at(plain_length(rest));
+        words.extend([" ", plain]);
+        let Some(span) = spans(other).next() else { return words + &name_parts };
+        let word = &other[span.clone()];
+        push(&mut words, word);
+        let parts = parts(word);
+        if !parts.is_empty() && names.insert(word) {
+            parts.into_iter().for_each(|part| push(&mut name_parts, part));
         }
+        rest = &other[span.end..];
     }
-    words + &name_parts
+}
+
+/// How much of `text` comes before the first word that is long, is not ASCII, or may be a `camelCase` name.
+fn plain_length(text: &str) -> usize {
+    let (mut length, mut previous) = (0, b' ');
+    for (at, &byte) in text.as_bytes().iter().enumerate() {
+        // With `&` and `|` there is one branch for each byte, and it is seldom taken.
+        let has_hump = byte.is_ascii_uppercase() & (length > 0) & !previous.is_ascii_uppercase();
+        let ends_capitals = byte.is_ascii_lowercase() & (length > 1) & previous.is_ascii_uppercase();
+        if !byte.is_ascii() | has_hump | ends_capitals | (length + 1 >= LONG_WORD) {
+            return at - length;
+        }
+        (length, previous) = ((length + 1) * usize::from(IS_ALPHANUMERIC[usize::from(byte)]), byte);
+    }
+    text.len()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// As FTS5's `ascii` tokenizer splits it.
+    fn indexed(text: &str) -> String {
+        let text = for_index(text);
+        let words = text.split(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        words.flat_map(|word| [word, " "]).collect()
+    }
+
+    #[test]
+    fn text_that_is_only_copied_gives_the_same_words_as_text_that_is_split() {
+        let pieces =
+            ["a", "bc", "Q", "HTTP", "7", " ", "_", "+", "\0", "é", "缓", "→", "abcdefghij", &"x9/".repeat(90)];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let text: String = (0..12).filter_map(|_| random.choice(pieces)).collect();
+            let (words, mut names) = (spans(&text).map(|span| &text[span]).collect::<Vec<_>>(), HashSet::new());
+            let parts = words.iter().filter(|word| names.insert(**word)).flat_map(|word| parts(word));
+            let expected: String = words.iter().copied().chain(parts).map(|word| fold(word) + " ").collect();
+            assert_eq!(indexed(&text).to_ascii_lowercase(), expected, "{text:?}");
+        }
+    }
+
     #[test]
     fn names_are_indexed_whole_and_by_their_parts() {
         assert_eq!(
-            for_index("see parseHTTPHeader in src/a_b.rs"),
+            indexed("see parseHTTPHeader in src/a_b.rs"),
             "see parseHTTPHeader in src a b rs parse HTTP Header "
         );
     }
 
     #[test]
     fn accents_go_and_unspaced_scripts_are_split() {
-        assert_eq!(for_index("Déjà de\u{301}ja\u{300}→修复bug缓存🚀"), "deja deja 修 复 bug 缓 存 ");
+        assert_eq!(indexed("Déjà de\u{301}ja\u{300}→修复bug缓存🚀"), "deja deja 修 复 bug 缓 存 ");
     }
 
     #[test]
     fn base64_is_left_out_and_its_neighbours_are_not() {
-        assert_eq!(for_index(&format!("before {} after", "iVBORw0KGgoAAAANSUhE/+".repeat(30))), "before after ");
+        assert_eq!(indexed(&format!("before {} after", "iVBORw0KGgoAAAANSUhE/+".repeat(30))), "before after ");
     }
 }

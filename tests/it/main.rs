@@ -8,6 +8,7 @@ mod find;
 mod forget;
 mod formats;
 mod handoff;
+mod importing;
 mod mcp;
 mod mutations;
 mod projects;

@@ -77,7 +77,9 @@ impl Query {
         let is_exclusion = |chunk: &str| {
             chunk.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '"'))
         };
-        let can_exclude = chunks.iter().any(|chunk| !is_exclusion(chunk) && Term::new(chunk, false).is_some());
+        // In a question, "-race" names a flag.
+        let is_question = text.trim_end().ends_with(['?', '？']);
+        let can_exclude = !is_question && chunks.iter().any(|chunk| !is_exclusion(chunk) && Term::new(chunk, false).is_some());
         let mut query = Self { verbatim: Term::new(text, true), ..Self::default() };
         let mut joins = false;
         for (n, chunk) in chunks.iter().enumerate() {

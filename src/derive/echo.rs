@@ -62,7 +62,7 @@ impl Echoes {
 fn calls_this_program(call: &Entry) -> bool {
     static TOOL: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(?:^|[_./:-])(?:{MCP_TOOLS})$")).unwrap());
     static IN_SCRIPT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!(r"(?-u)tools\.[\w.\[\]'-]+[_.](?:{MCP_TOOLS})\(")).unwrap());
+        LazyLock::new(|| Regex::new(&format!(r#"(?-u)tools[.\[][\w.\[\]'"\\-]+[_.](?:{MCP_TOOLS})\("#)).unwrap());
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?:^|[;&|(\n]) *(?:[A-Z_]+=[^ ]* +)*["']?(?:[^ \n]*[/\\])?session-memory(?:\.exe)?["']?(?: |$)"#)
             .unwrap()
@@ -93,6 +93,7 @@ mod tests {
         assert!(is_own("mcp__mem__search_history", ""));
         assert!(is_own("recall-get_context", ""));
         assert!(is_own("exec", "text(await tools.mcp__mem__get_context({}))"));
+        assert!(is_own("execute", r#"return await tools["session-memory"].search_history({})"#));
         assert!(is_own("Bash", "cd app && ~/.cargo/bin/session-memory search pkce | head"));
         assert!(!is_own("Bash", "cd session-memory && cargo test"));
         assert!(!is_own("Read", "forget_context"));

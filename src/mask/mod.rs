@@ -2,14 +2,15 @@
 
 mod judge;
 mod rules;
+mod triggers;
 
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 use rules::RULES;
+use triggers::Triggers;
 
 use crate::config::Pattern;
 
@@ -21,26 +22,18 @@ const LONG_RUN: usize = 256;
 
 /// One pass finds the rules' triggers, and a rule's pattern runs only where its trigger is.
 struct Scanner {
-    triggers: AhoCorasick,
-    rule_of_trigger: Vec<usize>,
+    triggers: Triggers,
     patterns: Vec<OnceLock<Regex>>,
 }
 
-static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
-    let triggers = RULES.iter().enumerate().flat_map(|(n, rule)| rule.triggers.iter().map(move |trigger| (n, trigger)));
-    let (rule_of_trigger, triggers): (Vec<_>, Vec<&&str>) = triggers.unzip();
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
-    let triggers = builder.build(triggers).expect("the triggers are few and short");
-    Scanner { triggers, rule_of_trigger, patterns: RULES.iter().map(|_| OnceLock::new()).collect() }
-});
+static SCANNER: LazyLock<Scanner> =
+    LazyLock::new(|| Scanner { triggers: Triggers::new(), patterns: RULES.iter().map(|_| OnceLock::new()).collect() });
 
 impl Scanner {
     fn secrets(&self, text: &str) -> Vec<Range<usize>> {
         let mut secrets: Vec<Range<usize>> = Vec::new();
         let mut resumes_at = [0; RULES.len()];
-        for trigger in self.triggers.find_iter(text) {
-            let (start, n) = (trigger.start(), self.rule_of_trigger[trigger.pattern()]);
+        for (start, n) in self.triggers.find(text.as_bytes()) {
             let is_covered = start < resumes_at[n] || secrets.last().is_some_and(|last| start < last.end);
             if is_covered || (RULES[n].starts_word && ends_within_word(&text.as_bytes()[..start])) {
                 continue;

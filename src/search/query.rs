@@ -79,7 +79,8 @@ impl Query {
         };
         // In a question, "-race" names a flag.
         let is_question = text.trim_end().ends_with(['?', '？']);
-        let can_exclude = !is_question && chunks.iter().any(|chunk| !is_exclusion(chunk) && Term::new(chunk, false).is_some());
+        let can_exclude =
+            !is_question && chunks.iter().any(|chunk| !is_exclusion(chunk) && Term::new(chunk, false).is_some());
         let mut query = Self { verbatim: Term::new(text, true), ..Self::default() };
         let mut joins = false;
         for (n, chunk) in chunks.iter().enumerate() {
@@ -148,6 +149,7 @@ mod tests {
     fn only_a_single_dash_beside_other_words_excludes() {
         assert_eq!(read("build --release"), r#""build", "release""#);
         assert_eq!(read("-x"), r#""x""#);
+        assert_eq!(read("why -race?"), r#""why", "race""#);
         assert_eq!(read(r#"build -"dry run""#), r#""build", NOT "dry run""#);
     }
 

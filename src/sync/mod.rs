@@ -109,7 +109,8 @@ pub fn sync(archive: &Archive, lock: &Lock, options: &Options) -> Result<Report>
     let due = |db: &Connection| if derives { due_units(db, options.upgrade) } else { Ok(Vec::new()) };
     let mut report = Report::default();
     if !scan.changed.is_empty() || !due(&archive.db)?.is_empty() {
-        archive.db.execute_batch("PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 0")?;
+        // Cutting the write-ahead log back after each transaction would only have it grow again.
+        archive.db.execute_batch("PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 48000000")?;
         let (sessions, messages) = totals(archive)?;
         report = pipeline::run(archive, options, scan.changed, due)?;
         let now = totals(archive)?;

@@ -69,11 +69,21 @@ pub fn run(
     options.progress.set_length(changed.iter().map(|file| file.source.size).sum());
     let workers = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
     let mut outcome = Err(Stopped.into());
-    rayon::ThreadPoolBuilder::new().num_threads(workers).build()?.in_place_scope(|scope| {
+    let mut pool = rayon::ThreadPoolBuilder::new().num_threads(workers);
+    if options.deadline.is_none() {
+        pool = pool.start_handler(|_| give_way());
+    }
+    pool.build()?.in_place_scope(|scope| {
         scope.spawn(|_| outcome = pipeline.run(changed.into(), due));
         writer.run(&archive.db)
     })?;
     outcome
+}
+
+/// Lets the writer keep a core to itself where there are few. Only on Linux is a priority one thread's own.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(5);
 }
 
 impl Pipeline<'_> {

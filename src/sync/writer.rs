@@ -13,7 +13,7 @@ use crate::archive::Write;
 const TRANSACTION: usize = 32 << 20;
 
 /// Bytes that may wait for the writer. Workers go on meanwhile when it stops to commit.
-const BACKLOG: usize = 8 << 20;
+const BACKLOG: usize = 32 << 20;
 
 /// What even an empty write takes of that.
 const OVERHEAD: usize = 1024;

@@ -20,10 +20,11 @@ const PATH: usize = 120;
 const FEW_FILES: usize = 3;
 const MANY_FILES: usize = 12;
 
-/// The worth of a conflict, of the newest session, and what each older one loses.
+/// The worth of a conflict, of the newest session, and what each older or minor one loses.
 const CONFLICT: Score = 60;
 const SESSION: Score = 25;
 const OLDER_SESSION: Score = 10;
+const MINOR_SESSION: Score = 20;
 
 pub fn page(context: &Context) -> Page {
     let writer = Writer { context, common_source: common_source(context) };
@@ -51,9 +52,9 @@ pub fn page(context: &Context) -> Page {
         writer.list("Open work", "TODO", EventKind::Todo, &context.todos),
         writer.list("Decisions", "decision", EventKind::Decision, &context.decisions),
         writer.list("Discoveries", "finding", EventKind::Discovery, &context.discoveries),
-        writer.list("Other unfinished goals", "goal", EventKind::Goal, &context.goals),
+        writer.list("Earlier goals, not seen finished", "goal", EventKind::Goal, &context.goals),
         Section {
-            heading: Some("Notes from the latest work, in order; some may be overtaken"),
+            heading: Some("Latest notes, in order; some may be overtaken"),
             lines: writer.notes(),
             ..Section::default()
         },
@@ -87,15 +88,17 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn summary(&self) -> Vec<Line> {
-        let Context { goal, state, next_action, tests, repository, .. } = self.context;
-        let lead =
-            |name: String, event: &Event, rank: Score| self.line(&format!("- {name}: "), event, LEAD, ESSENTIAL - rank);
+        let Context { goal, state, decisions, standings, tests, repository, .. } = self.context;
+        let lead = |name: String, event: &Event, rank: Score| {
+            let decides = decisions.iter().any(|decision| event.text.contains(&standings[&decision.id].gist));
+            self.line(&format!("- {name}: "), event, if decides { usize::MAX } else { LEAD }, ESSENTIAL - rank)
+        };
         let status = |goal: &Event| goal.status.map(|status| format!("Goal ({status})")).unwrap_or_default();
         let last_run = tests.iter().find(|run| self.context.standings[&run.id].elsewhere.is_none()).or(tests.first());
         let lines = [
             goal.as_ref().map(|goal| lead(status(goal), goal, 0)),
             state.as_ref().map(|state| lead("State".to_owned(), state, 3)),
-            next_action.as_ref().map(|next| self.line("- Next: ", next, usize::MAX, ESSENTIAL - 1)),
+            self.next_action().map(|next| self.line("- Next: ", next, usize::MAX, ESSENTIAL - 1)),
             last_run.map(|run| self.tests(run)),
             self.files(),
             repository.as_ref().map(repository_line),
@@ -103,13 +106,27 @@ impl Writer<'_> {
         lines.into_iter().flatten().collect()
     }
 
+    fn next_action(&self) -> Option<&Event> {
+        self.context.next_action.as_ref().filter(|_| self.context.next_is_pressing)
+    }
+
+    /// Whether the lines at the top say it already.
+    fn is_in_summary(&self, event: &Event) -> bool {
+        let Context { goal, state, standings, .. } = self.context;
+        let (gist, mut leads) = (&standings[&event.id].gist, goal.iter().chain(state).chain(self.next_action()));
+        match event.kind {
+            EventKind::Decision => leads.any(|lead| lead.text.contains(gist)),
+            EventKind::Discovery => leads.any(|lead| plain(&lead.text, LEAD).contains(gist)),
+            kind => leads.any(|lead| (&lead.id, lead.kind) == (&event.id, kind)),
+        }
+    }
+
     /// The current branch comes first, and within that the later statement.
     fn list(&self, heading: &'static str, noun: &'static str, kind: EventKind, events: &[Event]) -> Section {
-        let Context { goal, next_action, conflicts, standings, .. } = self.context;
-        let disputed = conflicts.iter().flat_map(|conflict| [&conflict.earlier, &conflict.later]);
-        let said: HashSet<_> =
-            goal.iter().chain(next_action).chain(disputed).map(|event| (&event.id, event.kind)).collect();
-        let mut events: Vec<_> = events.iter().filter(|event| !said.contains(&(&event.id, event.kind))).collect();
+        let Context { conflicts, standings, .. } = self.context;
+        let disputed: HashSet<_> = conflicts.iter().flat_map(|one| [&one.earlier.id, &one.later.id]).collect();
+        let is_new = |event: &&Event| !disputed.contains(&event.id) && !self.is_in_summary(event);
+        let mut events: Vec<_> = events.iter().filter(is_new).collect();
         events.sort_by_key(|event| standings[&event.id].elsewhere.is_some());
         let line = |event: &Event| {
             let longest = if event.kind == EventKind::Goal { LEAD } else { usize::MAX };
@@ -200,10 +217,7 @@ impl Writer<'_> {
             let speaker = if event.author == Author::Person { "Person: " } else { "" };
             Line { worth: standing.worth, forms: vec![format!("- {speaker}{}", plain(&standing.gist, usize::MAX))] }
         };
-        let Context { goal, next_action, notes, standings, .. } = self.context;
-        let leads: Vec<_> = goal.iter().chain(next_action).map(|lead| plain(&standings[&lead.id].gist, LEAD)).collect();
-        let is_new = |note: &&Event| leads.iter().all(|lead| !lead.contains(&standings[&note.id].gist));
-        notes.iter().filter(is_new).map(note).collect()
+        self.context.notes.iter().filter(|note| !self.is_in_summary(note)).map(note).collect()
     }
 
     fn sessions(&self) -> Vec<Line> {
@@ -212,7 +226,8 @@ impl Writer<'_> {
                 session.branch.as_ref().map(|branch| format!("{}, ", plain(branch, LABEL))).unwrap_or_default();
             let (day, id) = (dates::day(session.updated_at), ids::short(&session.id));
             let text = format!("- {} ({branch}{day}, {}, {id})", plain(&session.title, LABEL), session.tool);
-            Line { worth: SESSION - OLDER_SESSION * age, forms: vec![text] }
+            let loss = if self.context.minor_sessions.contains(&session.id) { MINOR_SESSION } else { 0 };
+            Line { worth: SESSION - OLDER_SESSION * age - loss, forms: vec![text] }
         };
         self.context.sessions.iter().filter(|_| self.common_source.is_none()).zip(0..).map(line).collect()
     }

@@ -8,7 +8,7 @@ mod precedence;
 mod rank;
 mod repository;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -73,6 +73,12 @@ pub struct Context {
     /// The latest session's next best sentences, oldest first, which fill what is left of the budget.
     #[serde(skip)]
     notes: Vec<Event>,
+    /// If not, the next action is worded as no more than open work.
+    #[serde(skip)]
+    next_is_pressing: bool,
+    /// The ids of the sessions that only answered a question.
+    #[serde(skip)]
+    minor_sessions: HashSet<String>,
     /// The kind of each item for which its list had no room.
     #[serde(skip)]
     unlisted: Vec<EventKind>,
@@ -91,13 +97,16 @@ pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<
     let files = files::changed(&items, catalog, &ranking, repository.as_mut());
 
     let mut context = Context { project: project.root, certain: project.certain, conflicts, ..Context::default() };
+    context.next_is_pressing = next_action.as_ref().is_some_and(|next| ranking.is_pressing(next));
+    context.minor_sessions = ranking.minor_sessions().clone();
     let mut keep = |item: &Item| {
         context.standings.insert(item.event.id.clone(), ranking.standing(item, repository.as_ref()));
         item.event.clone()
     };
     let mut list = |kinds: &[EventKind]| {
         let is_next = |item: &Item| {
-            item.event.kind == EventKind::NextAction
+            context.next_is_pressing
+                && item.event.kind == EventKind::NextAction
                 && next_action.as_ref().is_some_and(|next| next.event.id == item.event.id)
         };
         let wanted = |item: &&Item| {

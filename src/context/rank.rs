@@ -16,8 +16,10 @@ const PER_DOUBLING: f32 = 9.0;
 const PER_WEEK: Score = 2;
 const MOST_WEEKS: i64 = 8;
 const ELSEWHERE: Score = 15;
+const ASIDE: Score = 15;
 const NOTE: Score = 4;
 const OLD_PROPOSAL: Score = 20;
+const OLD_ROUTINE: Score = 40;
 const IN_FILE: Score = 35;
 
 /// What is added to it.
@@ -26,9 +28,15 @@ const BLOCKS: Score = 10;
 
 /// Prose is never surer than this, and a past goal is worth this much.
 const SUREST_PROSE: Score = 25;
-const PAST_GOAL: Score = 10;
+const PAST_GOAL: Score = 5;
+
+/// After more working sessions than these, a todo list no longer says what comes next.
+const RECENT: usize = 2;
 
 const WEEK: i64 = 7 * 24 * 60 * 60 * 1000;
+
+/// The steps of a todo list that begin so belong to their session, and are often just left unticked.
+const ROUTINE: &str = "run rerun verify validate check review inspect read monitor wait commit push report summarize";
 
 /// How an event is to be shown.
 pub struct Standing {
@@ -52,6 +60,10 @@ pub struct Ranking {
     branch: Option<String>,
     newest: Time,
     last_edit: Option<Time>,
+    /// By session, when it last changed a file or committed.
+    last_work: HashMap<String, Time>,
+    /// By the name of a file, when it was last changed.
+    edited: HashMap<String, Time>,
 }
 
 impl Ranking {
@@ -83,7 +95,17 @@ impl Ranking {
             branch: repository.and_then(|now| now.branch.clone()),
             newest: sessions.first().map(|session| session.updated_at).unwrap_or_default(),
             last_edit: None,
+            last_work: HashMap::new(),
+            edited: HashMap::new(),
         };
+        for Item { event, owner, .. } in items {
+            if event.kind == EventKind::FileChange {
+                ranking.edited.extend(event.text.rsplit(['/', '\\']).next().map(|name| (name.to_owned(), event.at)));
+            }
+            if matches!(event.kind, EventKind::FileChange | EventKind::Commit) {
+                ranking.last_work.extend(owner.clone().map(|owner| (owner, event.at)));
+            }
+        }
         let is_here = |session: &Session| ranking.place(Some(&session.id), session.branch.as_deref()).is_none();
         let lead = sessions.iter().rev().max_by_key(|session| (!ranking.minor.contains(&session.id), is_here(session)));
         ranking.lead = lead.map(|session| session.id.clone());
@@ -100,6 +122,20 @@ impl Ranking {
 
     pub fn is_here(&self, item: &Item) -> bool {
         self.place(item.owner.as_deref(), item.branch.as_deref()).is_none()
+    }
+
+    /// Whether a newcomer should start on it, which does not hold for what an earlier session's prose left open.
+    pub fn is_pressing(&self, item: &Item) -> bool {
+        let is_recent = self.sessions_since(item) <= RECENT;
+        self.is_lead(item) || item.is_recorded() || item.role == Role::Listed && is_recent && !is_routine(item)
+    }
+
+    fn sessions_since(&self, item: &Item) -> usize {
+        item.owner.as_ref().and_then(|owner| self.later_sessions.get(owner)).copied().unwrap_or(0)
+    }
+
+    pub fn minor_sessions(&self) -> &HashSet<String> {
+        &self.minor
     }
 
     fn is_minor(&self, item: &Item) -> bool {
@@ -175,19 +211,16 @@ impl Ranking {
             _ if is_sure => item.score,
             _ => item.score.min(SUREST_PROSE),
         };
-        let later = item.owner.as_ref().and_then(|owner| self.later_sessions.get(owner)).copied().unwrap_or(0);
         let weeks = ((self.newest.millis() - event.at.millis()) / WEEK).clamp(0, MOST_WEEKS) as Score;
-        let age = (PER_DOUBLING * (1.0 + later as f32).log2()) as Score + PER_WEEK * weeks;
+        let age = (PER_DOUBLING * (1.0 + self.sessions_since(item) as f32).log2()) as Score + PER_WEEK * weeks;
+        let is_past = !self.is_lead(item) && !item.is_recorded();
         let changes = [
             (event.kind != EventKind::Rule, -age),
             (event.kind != EventKind::Rule && !self.is_here(item), -ELSEWHERE),
             (item.role == Role::Note, -NOTE),
-            (
-                (event.kind == EventKind::NextAction || item.role == Role::AwaitsCommit)
-                    && !item.is_recorded()
-                    && !self.is_lead(item),
-                -OLD_PROPOSAL,
-            ),
+            (is_past && self.is_minor(item) && !matches!(event.kind, EventKind::Rule | EventKind::Bug), -ASIDE),
+            (is_past && matches!(item.role, Role::Proposal | Role::AwaitsCommit), -OLD_PROPOSAL),
+            (is_past && is_routine(item), -OLD_ROUTINE),
             (event.detail.source.is_some(), -IN_FILE),
             (event.author == Author::Person && event.kind != EventKind::Goal, BY_PERSON),
             (event.kind == EventKind::Blocker, BLOCKS),
@@ -200,12 +233,27 @@ impl Ranking {
         let caveat = match item.event.kind {
             EventKind::TestResult => (self.last_edit > Some(item.event.at)).then_some("files changed since"),
             EventKind::FileChange => names_gone_file.then_some("gone"),
-            _ => names_gone_file.then_some("names a file that is gone"),
+            _ if names_gone_file => Some("names a file that is gone"),
+            EventKind::Checkpoint if !item.is_recorded() => {
+                let last_work = item.owner.as_ref().and_then(|owner| self.last_work.get(owner));
+                (last_work > Some(&item.event.at)).then_some("work went on after this")
+            }
+            EventKind::Bug => {
+                let mut words = item.event.text.split(|c: char| !c.is_alphanumeric() && !"._-".contains(c));
+                let is_edited = |word: &str| self.edited.get(word.trim_end_matches('.')) > Some(&item.event.at);
+                words.any(is_edited).then_some("its file changed since")
+            }
+            _ => None,
         };
         let elsewhere =
             self.place(item.owner.as_deref(), item.branch.as_deref()).filter(|_| item.event.kind != EventKind::Rule);
         Standing { worth: self.worth(item), gist: item.gist().to_owned(), elsewhere, caveat }
     }
+}
+
+fn is_routine(item: &Item) -> bool {
+    let first = item.event.text.split([' ', ',']).next().unwrap_or_default();
+    item.role == Role::Listed && ROUTINE.split(' ').any(|verb| verb.eq_ignore_ascii_case(first))
 }
 
 fn other_worktrees<'a>(

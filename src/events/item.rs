@@ -36,6 +36,8 @@ pub enum Role {
     Listed,
     /// A goal that an answer fulfils.
     Question,
+    /// An offer, a plan or a step that was about to be taken, which loses its point once other work follows.
+    Proposal,
     /// Work that a commit settles.
     AwaitsCommit,
     /// A sentence that was not chosen as an event, and may still fill a context.
@@ -57,7 +59,11 @@ impl Item {
             session: Some(session.id.clone()),
             message: Some(message),
             at: fact.at,
-            detail: Detail { path: (kind == EventKind::FileChange).then(|| fact.text.clone()), ..fact.detail.clone() },
+            detail: Detail {
+                path: (kind == EventKind::FileChange).then(|| fact.text.clone()),
+                needs_person: fact.detail.needs_person && kind == EventKind::Blocker,
+                ..fact.detail.clone()
+            },
         };
         Self { position, owner: Some(owner.id.clone()), branch: owner.branch.clone(), ..Self::of(event) }
     }

@@ -41,6 +41,13 @@ fn any_split_into_syncs_in_any_order_equals_one_sync() {
     let mut fork =
         parent.clone().prompt("Déjà vu: 缓存 it after all").run("cargo test", "test result: ok. 3 passed; 0 failed", 0);
     fork.native_id = Log::claude(2, SHOP).native_id;
+    let long = (0..60).fold(Log::codex(3, SHOP).prompt("Tune the queues. Never drop a job."), |log, n| {
+        log.reply(&format!("I chose pool {n} instead of lock {}, because it is fair.", n + 100)).edit("a.py", "a", "b")
+    });
+    let failed = "FAILED test_jobs.py::test_order\n1 failed, 2 passed in 0.1s";
+    let long = long.todos(&[("Drain the queues", "pending")]).run("pytest", failed, 1);
+    whole.save(&long.reply("Two ways:\n1. Sort the jobs\n2. Number the jobs\n\nWhich one?").prompt("2"));
+    whole.save(&Log::claude(4, SHOP).prompt("Continue").todos(&[("Drain the queues", "completed")]));
     whole.save(&parent);
     whole.save(&fork);
     let expected = whole.everything();

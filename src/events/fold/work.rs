@@ -37,6 +37,7 @@ impl Work {
         match item.event.kind {
             EventKind::TestResult => self.test_run(ledger, session, index),
             EventKind::Commit => self.commit(ledger, session, index),
+            EventKind::Goal => take_up(ledger, index),
             EventKind::Bug => self.bug(ledger, session, index),
             EventKind::NextAction => self.next_action(ledger, session, index),
             _ => {}
@@ -123,6 +124,16 @@ pub fn tick(ledger: &mut Ledger, session: &str, text: &str, state: TodoState) {
         }
     };
     own.into_iter().for_each(|index| ledger.close(index, status, cause.clone()));
+}
+
+/// A plan is often carried to a fresh session, whose goal it becomes.
+fn take_up(ledger: &mut Ledger, goal: usize) {
+    for index in ledger.related(Class::Work, ledger.terms(goal)) {
+        if ledger.items[index].role == Role::Proposal && ledger.terms(index).is_same_as(ledger.terms(goal)) {
+            let cause = format!("taken up as goal {}", ids::short(&ledger.items[goal].event.id));
+            ledger.close(index, Status::Superseded, cause);
+        }
+    }
 }
 
 /// The agent ended a turn by saying that something is done.

@@ -6,8 +6,8 @@ use super::{Course, Source};
 use crate::events::item::{Item, Role, What};
 use crate::extract::facts::{Asks, Evidence, Score};
 
-/// How sure it is that a request or a step which the log ends on is still to be done.
-const CUT_OFF: Score = 10;
+/// How sure it is that what a log ends on is still to be done.
+const CUT_OFF: Score = 15;
 
 impl Source<'_> {
     /// What the log ends on: failing tests that nobody spoke of, a plan not begun, a request or a step not finished.
@@ -26,13 +26,13 @@ impl Source<'_> {
                 .filter(|failure| self.facts[*failure].1.detail.failing == self.facts[run].1.detail.failing)
         {
             // It follows the run, so that it is known for a bug of that run.
-            found.push((run, self.step(failure, EventKind::Bug, Role::Plain).1));
+            found.push((run, unsure(failure, EventKind::Bug, Role::Plain).1));
         }
         let plan = last(|evidence| *evidence == Evidence::Plan).filter(|plan| course.last_edit < Some(*plan));
-        found.extend(plan.map(|plan| unsure(plan, EventKind::Todo, Role::Plain)));
+        found.extend(plan.map(|plan| unsure(plan, EventKind::Todo, Role::Proposal)));
         let Some(prompt) = course.unanswered else { return found };
         let is_chore = self.facts[prompt].1.evidence == Evidence::Prompt(Asks::Chore);
-        let role = if is_chore { Role::AwaitsCommit } else { Role::Plain };
+        let role = if is_chore { Role::AwaitsCommit } else { Role::Proposal };
         if is_chore && course.last_commit > Some(prompt) {
             return found;
         }

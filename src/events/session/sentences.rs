@@ -20,7 +20,7 @@ struct Quota {
 const DECISIONS: Quota = Quota { least: -9, most: 6, spreads: true };
 const OPEN_WORK: Quota = Quota { least: -4, most: 6, spreads: false };
 const DISCOVERIES: Quota = Quota { least: 10, most: 2, spreads: false };
-const NOTES: Quota = Quota { least: -80, most: 60, spreads: true };
+const NOTES: Quota = Quota { least: -120, most: 60, spreads: true };
 const TURNS_FOR_ONE_MORE: usize = 6;
 
 /// What a sentence loses for each pick from its message, and for having all the words of one.
@@ -52,13 +52,13 @@ mod open {
 
     pub const LAST_REPLY: Score = 11;
     pub const BY_REQUESTS_SINCE: [Score; 4] = [2, -2, -2, -6];
-    pub const PAST_NARRATION: Score = -11;
+    pub const PAST_NARRATION: Score = -25;
     pub const CUT_OFF: Score = 6;
     pub const EDITS_FOLLOW: Score = -6;
-    pub const BUG_THEN_EDITS: Score = -5;
+    pub const BUG_THEN_EDITS: Score = -15;
     pub const BUG_AMID_EDITS: Score = -7;
     pub const REVIEWED_AGAIN: Score = -25;
-    pub const PROPOSAL_ANSWERED: Score = -10;
+    pub const ANSWERED: Score = -10;
     pub const COMMITTED_SINCE: Score = -10;
     pub const TESTS_STILL_FAIL: Score = 20;
     pub const NAMES_FAILING_TEST: Score = 15;
@@ -89,7 +89,14 @@ pub fn choose(source: &Source, course: &Course, with_notes: bool) -> Vec<(usize,
     let work = choice.take(|one| is_work(one).then_some(one.open), &OPEN_WORK, extra);
     let decisions = choice.take(|one| Some(one.decision), &DECISIONS, extra);
     let discoveries = choice.take(|one| Some(one.sentence.discovery), &DISCOVERIES, extra);
-    let notes = with_notes.then(|| choice.take(|one| Some(one.decision.max(one.open)), &NOTES, 0));
+    // "One test still fails" misleads once the agent has gone on to fix it.
+    let is_overtaken = |one: &Candidate| {
+        one.sentence.work == Some(EventKind::Bug)
+            && !course.endings.contains(&one.position)
+            && course.last_edit > Some(one.index)
+    };
+    let as_note = |one: &Candidate| (!is_overtaken(one)).then_some(one.decision.max(one.open));
+    let notes = with_notes.then(|| choice.take(as_note, &NOTES, 0));
 
     let item = |(one, score): Pick, kind, role| {
         (one.index, Item { gist: one.sentence.gist.clone(), score, role, ..source.item(one.index, kind) })
@@ -99,7 +106,8 @@ pub fn choose(source: &Source, course: &Course, with_notes: bool) -> Vec<(usize,
     let as_work = |pick @ (one, _): Pick| {
         let kind = one.sentence.work.filter(|kind| *kind != EventKind::NextAction || Some(one.index) == next);
         let awaits_commit = one.sentence.awaits_commit && kind != Some(EventKind::Bug);
-        item(pick, kind.unwrap_or(EventKind::Todo), if awaits_commit { Role::AwaitsCommit } else { Role::Plain })
+        let role = if one.sentence.work == Some(EventKind::NextAction) { Role::Proposal } else { Role::Plain };
+        item(pick, kind.unwrap_or(EventKind::Todo), if awaits_commit { Role::AwaitsCommit } else { role })
     };
     let as_discovery = |(one, score): Pick| item((one, score - DISCOVERIES.least), EventKind::Discovery, Role::Plain);
     (decisions.into_iter().map(|pick| item(pick, EventKind::Decision, Role::Plain)))
@@ -206,6 +214,7 @@ impl Candidate<'_> {
         let (is_last_turn, edits_follow) = (turn == course.turns, course.last_edit > Some(self.index));
         let is_cut_off = is_last_turn && !ends_turn && course.unanswered.is_some();
         let is_bug = self.sentence.work == Some(EventKind::Bug);
+        let awaits_person = matches!(self.sentence.work, Some(EventKind::NextAction | EventKind::Blocker));
         let tests_still_fail = is_bug && course.failing_run.is_some_and(|run| run < self.index);
         open::BY_REQUESTS_SINCE[course.requests_after(turn).take(open::BY_REQUESTS_SINCE.len() - 1).count()]
             + sum(&[
@@ -216,7 +225,7 @@ impl Candidate<'_> {
                 (is_bug && edits_follow, open::BUG_THEN_EDITS),
                 (is_bug && !tests_still_fail && course.turns_with_edits.contains(&turn), open::BUG_AMID_EDITS),
                 (is_bug && last_review > Some(self.position), open::REVIEWED_AGAIN),
-                (self.sentence.work == Some(EventKind::NextAction) && !is_last_turn, open::PROPOSAL_ANSWERED),
+                (awaits_person && !is_last_turn, open::ANSWERED),
                 (self.sentence.awaits_commit && course.last_commit > Some(self.index), open::COMMITTED_SINCE),
                 (tests_still_fail, open::TESTS_STILL_FAIL),
                 (tests_still_fail && self.terms.shared(failing) > 1, open::NAMES_FAILING_TEST),

@@ -1,11 +1,14 @@
-//! Cuts Markdown into lines of plain words, and those into sentences. Code blocks and quotations are left out.
+//! Cuts Markdown into lines of plain words, and those into sentences. Code, JSON and quotations are left out.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::signs::{self, Sign, Signs};
 
 /// The longest line, in bytes, that can head a list.
 const LONGEST_HEADING: usize = 80;
+
+/// The lengths, in bytes, at which text is commonly wrapped.
+const WRAPPED: RangeInclusive<usize> = 60..=125;
 
 /// After these, a full stop ends no sentence.
 const ABBREVIATIONS: &[&str] = &["e.g", "i.e", " vs", " etc", " cf", "."];
@@ -19,24 +22,37 @@ pub struct Line {
 }
 
 pub fn lines(markdown: &str) -> Vec<Line> {
-    let (mut lines, mut in_code) = (Vec::new(), false);
+    let (mut lines, mut in_code, mut is_wrapped) = (Vec::<Line>::new(), false, false);
     // What the last heading says of the lines under it, and what a line that ends in a colon says of its list.
     let (mut section, mut list) = (Signs::default(), Signs::default());
     for raw in markdown.lines() {
-        let trimmed = raw.trim();
+        // Some terminals leave a backslash where a prompt breaks its line.
+        let raw = raw.trim_end().trim_end_matches('\\');
+        let (trimmed, may_go_on) = (raw.trim(), std::mem::take(&mut is_wrapped));
         if trimmed.starts_with("```") || trimmed.starts_with("~~~") {
+            if let Some(lead_in) = lines.last_mut().filter(|line| line.text.ends_with([':', '：'])) {
+                lead_in.signs |= Sign::Dangling.into();
+            }
             in_code ^= trimmed.matches("```").count() < 2;
             continue;
         }
         if in_code
             || trimmed.starts_with(['>', '<'])
-            || trimmed.starts_with("::")
+            || ["::", "{\"", "[{"].iter().any(|data| trimmed.starts_with(data))
             || !trimmed.contains(char::is_alphanumeric)
         {
             continue;
         }
         let mut line = shaped(raw);
         let is_listed = line.signs.has_any(&[Sign::Bullet, Sign::Table]);
+        is_wrapped =
+            WRAPPED.contains(&raw.len()) && !raw.ends_with(['.', '!', '?', ':', '|']) && !line.signs.has(Sign::Heading);
+        let goes_on =
+            may_go_on && !is_listed && trimmed.starts_with(|c: char| c.is_lowercase() || c == '`' || c == '(');
+        if let Some(last) = lines.last_mut().filter(|_| goes_on) {
+            last.text.extend([" ", &line.text]);
+            continue;
+        }
         if line.signs.has(Sign::Heading) {
             (section, list) = (signs::of_heading(&line.text), Signs::default());
         } else {
@@ -135,6 +151,14 @@ mod tests {
         let line = "Use `a. b` here, e.g. in v1.2. 缓存失效了。要修吗？Yes!";
         let found: Vec<_> = sentences(line).into_iter().map(|range| &line[range]).collect();
         assert_eq!(found, ["Use `a. b` here, e.g. in v1.2.", "缓存失效了。", "要修吗？", "Yes!"]);
+    }
+
+    #[test]
+    fn a_wrapped_paragraph_is_one_line_and_json_is_none() {
+        let first = "- Rows that have no snapshot yet still hold data, so their journal is";
+        let found = lines(&format!("{first}\n  left alone.\nthen this\n{{\"verdict\": \"keep it\"}}"));
+        let texts: Vec<_> = found.iter().map(|line| line.text.as_str()).collect();
+        assert_eq!(texts, [&format!("{} left alone.", &first[2..]), "then this"]);
     }
 
     #[test]

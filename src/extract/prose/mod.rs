@@ -96,6 +96,11 @@ impl Prose {
         let (mut opening, mut signs, mut line) = (String::new(), Signs::default(), self.parts.first()?.line);
         for part in &self.parts {
             let (sentence, is_new_line) = (self.text(part), part.line != line);
+            // These make no sense without their code block, or their table's other rows.
+            let leads_to_code = part.signs.has(Sign::Dangling) && part.signs.has(Sign::Colon);
+            if !opening.is_empty() && (leads_to_code || part.signs.has(Sign::Table)) {
+                continue;
+            }
             let is_complete = size(&opening) >= FULL_OPENING && !opening.ends_with([':', '：']);
             if !opening.is_empty() && (is_new_line && is_complete || opening.len() + sentence.len() >= QUOTE) {
                 break;
@@ -177,7 +182,7 @@ impl Prose {
         let after = self.parts[index + 1..].iter().take_while(beside).take_while(goes_on);
         let to = after.last().map_or(end, |after| after.range.end);
         let from = before().take_while(|from| fits(*from, to)).last().unwrap_or(start);
-        (line[from..to].to_owned(), start - from..end - from)
+        (line[from..to].to_owned(), first - from..end - from)
     }
 
     fn text(&self, part: &Part) -> &str {

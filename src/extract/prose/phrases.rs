@@ -92,7 +92,7 @@ pub const SENTENCES: &[Phrases] = &[
     Phrases { sign: Intent, any_of: "\
         ill|i will|im going to|i am going to|im adding|im making|im changing|im updating|im implementing|\
         im editing|im switching|im keeping|im treating|im moving|im removing|im replacing|im using|im leaving|\
-        im tightening|im aligning|im patching|well use|합니다|하겠습니다|します" },
+        im tightening|im aligning|im patching|well use|하겠습니다" },
     Phrases { sign: NowBehaves, any_of: "\
         now uses|now use|now only|now treats|now returns|now defaults|now goes|now has|now points|now runs|is now|\
         are now|it now|no longer|now" },
@@ -103,7 +103,7 @@ pub const SENTENCES: &[Phrases] = &[
         ^ renamed|^ committed|^ pushed|^ merged|^ opened|^ applied|^ converted|^ extracted|^ rewrote|^ moved|\
         ^ commit :|and pushed|: added|: removed|: updated|: replaced|: fixed|bug fix|pr created|pr opened|\
         ive removed|ive implemented|i pushed|i committed|i opened|^ merge commit|are now|^ closed|^ verified|\
-        ^ confirmed|已完成|已修复|完了|修正しました|완료|— added|— removed|— updated|— replaced|— fixed" },
+        ^ confirmed|fixed|已完成|已修复|完了|修正しました|완료|— added|— removed|— updated|— replaced|— fixed" },
     Phrases { sign: Verified, any_of: "\
         pass|passes|passed|passing|green|clean|cleanly|verified|succeeded|succeeds|works|looks good|no issues|\
         no findings|no regressions|correctly|✅|✓|通过|成功|통과|성공" },
@@ -156,8 +156,8 @@ pub const SENTENCES: &[Phrases] = &[
         ^ p2|^ p3|^ bug :|^ blocker 1|^ blocker 2|severity :|high severity|medium severity|^ high —|^ medium —|\
         ^ low —|^ critical —|^ major —|^ minor —|^ important —|^ nit —|^ blocker —" },
     Phrases { sign: Caveat, any_of: "\
-        caveat*|risk|risks|^ note|one note|one thing|heads up|known issue*|limitation*|concern*|however|^ but|\
-        pre existing|preexisting|unrelated|注意|주의|참고" },
+        caveat*|risk|risks|^ note|one note|one thing|heads up|known issue*|limitation*|concern*|however|^ but|注意|\
+        주의|참고" },
     Phrases { sign: Uncommitted, any_of: "\
         uncommitted|not committed|unstaged|not pushed|unpushed|not merged|unmerged|not yet committed|\
         commits are local|local only|nothing is pushed|still dirty|still a draft|still draft|未提交|미커밋" },
@@ -166,12 +166,14 @@ pub const SENTENCES: &[Phrases] = &[
     Phrases { sign: Nothing, any_of: "\
         nothing|none|no remaining|no open|no blocker*|no blocking|no further|no action|no other|no bugs|no new|\
         not a bug|not an issue|not a blocker|non blocking|no longer fail*|0 fail*|no fail*|didnt find|did not find|\
-        dont see|no files were|not wrong|not related|no change*|no regression|无需|問題ありません|없습니다" },
+        dont see|no files were|not wrong|not related|no change*|no regression|docs only|documentation only|\
+        only change|无需|問題ありません|없습니다" },
     Phrases { sign: Cause, any_of: "\
         root cause|the cause|caused by|turns out|turned out|the problem is|the problem was|the issue is|\
         the issue was|the bug is|the bug was|the reason|the culprit|i found that|found the|discovered|\
-        happens because|fails because|failed because|thats why|which is why|explains why|lesson*|gotcha|la causa|\
-        la cause|ursache|i see the issue|found the issue|occurred because|причина|原因|根因|원인" },
+        happens because|fails because|failed because|thats why|which is why|explains why|gotcha|la causa|la cause|\
+        ursache|i see the issue|found the issue|occurred because|^ lesson :|the lesson|lesson learned|\
+        lessons learned|причина|原因|根因|원인" },
     Phrases { sign: Rule, any_of: "\
         ^ always|^ never|, always|, never|: always|: never|and always|and never|but always|but never|also always|\
         also never|please always|please never|should always|should never|must always|must never|we always use|\
@@ -181,9 +183,7 @@ pub const SENTENCES: &[Phrases] = &[
         ab sofort|désormais|^ всегда|^ никогда|永远不要|始终使用|总是使用|一律|以后都|以后不要|从现在开始|今後は|\
         常に|必ず|항상|절대|앞으로는" },
     Phrases { sign: NoRule, any_of: "\
-        never mind|never seen|never heard|never worked|never works|never used|never did|never got|never happen*|\
-        never called|never returns|never finish*|always fails|always failing|always returns|always shows|\
-        always gets|always been|always happens|might|maybe" },
+        never mind|never seen|never heard|never did|never got|never happen*|always failing|always been|might|maybe" },
     Phrases { sign: Task, any_of: "\
         implement|add|fix|create|build|write|refactor|update|change|remove|delete|rename|replace|make|migrate|move|\
         convert|support|set up|setup|upgrade|bump|improve|rewrite|port|extract|split|integrate|optimize|optimise|\
@@ -221,6 +221,8 @@ pub const SENTENCES: &[Phrases] = &[
     Phrases { sign: Structure, any_of: "\
         dependency|dependencies|package|module|interface|architecture|pattern|shared|reusable|helper|guard|api|\
         library|依赖|架构|依存|의존" },
+    Phrases { sign: Aside, any_of: "\
+        pre existing|preexisting|unrelated|not my changes|no relacionado|sans rapport|无关|無関係|무관" },
 ];
 
 /// These are looked for in headings, and count for the lines below.

@@ -56,6 +56,7 @@ pub const SAMPLES: &[(Sign, &str, &str)] = &[
     (Defect, "The export crashes on empty carts.", "Debug output is on."),
     (Severity, "High - totals overflow.", "High totals overflow."),
     (Caveat, "One caveat: Windows is untested.", "The asterisk is escaped."),
+    (Aside, "That warning is pre-existing.", "That warning is related."),
     (Uncommitted, "The changes are uncommitted.", "The changes are in."),
     (Later, "Paging can come later.", "The latest page is shown."),
     (Nothing, "No blockers remain.", "Two blockers remain."),

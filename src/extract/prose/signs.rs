@@ -28,12 +28,12 @@ pub enum Sign {
     Inspect, Step, Intent, NowBehaves, Did, Verified, Hedge, Cause, RefersBack, Concedes, Testing,
     // Phrases of unfinished work.
     Recommend, Remaining, Still, Next, Offer, Needed, YourMove, Unverified, Blocked, Credentials, Defect, Severity,
-    Caveat, Uncommitted, Later, Nothing,
+    Caveat, Aside, Uncommitted, Later, Nothing,
     // The heading above it.
     UnderDecisions, UnderOpen, UnderFindings, UnderChecks, UnderChanges,
     // Its shape and its place in the message.
     Tiny, Short, Long, Question, Colon, Code, NamesCode, Bullet, Nested, Table, Heading, Opening, Closing,
-    Follows, InFinding, Conceded,
+    Dangling, Follows, InFinding, Conceded,
     // The message that it is in.
     FirstPrompt, LongPrompt, Asked, Answer, Refusal, Restates, Report, Plan,
 }
@@ -78,8 +78,9 @@ impl BitOrAssign for Signs {
 pub fn of_sentence(sentence: &str) -> Signs {
     static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(SENTENCES));
     let (words, size) = (Words::of(sentence), super::size(sentence));
-    MATCHER
-        .signs(&words.spaced)
+    let signs = MATCHER.signs(&words.spaced);
+    signs
+        .with(Sign::NoRule, signs.has(Sign::NoRule) || signs.has(Sign::Rule) && describes(&words.spaced))
         .with(Sign::Tiny, size < TINY)
         .with(Sign::Short, (TINY..SHORT).contains(&size))
         .with(Sign::Long, size > LONG)
@@ -87,6 +88,16 @@ pub fn of_sentence(sentence: &str) -> Signs {
         .with(Sign::Colon, sentence.ends_with([':', '：']))
         .with(Sign::Code, words.letters * 100 < words.characters * LEAST_LETTERS)
         .with(Sign::NamesCode, sentence.contains('`'))
+}
+
+/// "Never log it" instructs, where "never logs it" and "never logged it" describe.
+fn describes(spaced: &str) -> bool {
+    let is_inflected = |verb: &str| {
+        let is_plain = ["ss", "us", "eed", "embed"].iter().any(|ending| verb.ends_with(ending));
+        (verb.ends_with('s') || verb.ends_with("ed")) && !is_plain
+    };
+    let mut pairs = spaced.split(' ').zip(spaced.split(' ').skip(1));
+    pairs.any(|(word, next)| matches!(word, "always" | "never") && is_inflected(next))
 }
 
 pub fn of_heading(heading: &str) -> Signs {
@@ -186,6 +197,12 @@ mod tests {
                 assert!(!signs_of(miss).has(*sign), "{sign:?} matches {miss:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_description_is_no_rule() {
+        assert!(of_sentence("It starts, but never reaches the end.").has(Sign::NoRule));
+        assert!(!of_sentence("Never bypass the hooks, and always embed the fonts.").has(Sign::NoRule));
     }
 
     #[test]

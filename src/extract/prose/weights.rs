@@ -13,22 +13,22 @@ const BASE: (Score, Score, Score) = (-37, -49, -34);
 #[rustfmt::skip]
 const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
     (Contrast,          9,  12,   1),
-    (Chosen,           12,  11,   1),
+    (Chosen,           12,  11,   2),
     (Deliberate,       12,  17,  -3),
     (Reason,            3,   4,  -6),
-    (Keep,             13,  15,  -4),
+    (Keep,             13,  14,  -4),
     (LeftAlone,         6,  13,   0),
-    (Refused,           9,  11,  -3),
+    (Refused,           8,  11,  -3),
     (Replace,          10,   7,   0),
     (Remove,           11,   5,   6),
     (Approach,          3,  12,   3),
-    (Remedy,           18,  20,   3),
+    (Remedy,           17,  20,   3),
     (Default,           5,   8,   3),
-    (Only,              2,   7,   1),
+    (Only,              2,   7,   2),
     (Use,              14,   5,  -4),
     (Structure,        10,  11,  -2),
     (Propose,          11,   3,   2),
-    (Want,             13,   8,  -4),
+    (Want,             14,   9,  -4),
     (Forbid,           10,   1,   2),
     (Standing,         14,   0,   7),
     (Task,              1,   2,   3),
@@ -37,55 +37,56 @@ const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
     (Inquire,         -11,  -3,  -5),
     (Wonders,          -9,  -6,   2),
     (Inspect,           2, -12, -11),
-    (Step,             -1,  -7,  -1),
-    (Intent,            2,   9,   6),
+    (Step,             -1,  -8,  -1),
+    (Intent,            2,   9,   3),
     (NowBehaves,        1,   3,  -4),
     (Did,              -1,   0, -12),
     (Verified,         -5, -10,  -5),
     (Hedge,            -4,  -7,   7),
-    (Cause,             6,  -1,  -3),
-    (RefersBack,       -4,  -2,  -5),
+    (Cause,            -2,  -3,  -4),
+    (RefersBack,       -4,  -2,  -6),
     (Testing,          -7,  -9,   4),
     (Recommend,         7,   4,   8),
     (Remaining,         2,  -1,   6),
     (Still,             1,  -1,   6),
-    (Next,              0,  -5,  15),
-    (Offer,            -4, -10,   3),
+    (Next,              0,  -5,  14),
+    (Offer,            -3, -10,   3),
     (Needed,            2,   0,   5),
     (YourMove,          3,  -5,  20),
     (Unverified,       -2,  -7,  12),
     (Blocked,          -2,  -4,   9),
     (Defect,           -4,   1,  10),
     (Severity,         -7, -11,  24),
-    (Caveat,            1,  -1,   9),
-    (Uncommitted,       3,   1,   8),
-    (Later,            -1,   4,   6),
-    (Nothing,          -1,  -4,  -9),
+    (Caveat,           -2,  -1,   9),
+    (Aside,             3,   0,  -3),
+    (Uncommitted,       4,   1,   8),
+    (Later,            -1,   3,   6),
+    (Nothing,          -1,  -4,  -8),
     (UnderDecisions,   15,  15,  -7),
     (UnderOpen,       -11, -14,   7),
     (UnderFindings,    -5,  -4,   6),
     (UnderChecks,      -9,  -8,   1),
     (UnderChanges,      5,   6, -11),
-    (Tiny,             -4, -13, -12),
+    (Tiny,             -5, -13, -12),
     (Short,            -4,  -5,   0),
-    (Long,             -2,   2,   1),
+    (Long,             -2,   3,   2),
     (Question,         -7,  -9,   2),
     (Colon,            -4,  -4, -11),
     (Code,             -2,  -5,  -2),
-    (NamesCode,         4,   3,   4),
+    (NamesCode,         4,   3,   3),
     (Bullet,            3,  -2,   0),
     (Nested,           -4,  -3,   2),
     (Table,           -11, -11,   3),
-    (Heading,          -8,  -6,  -3),
+    (Heading,          -8,  -7,  -3),
     (Opening,           1,  -5,  -1),
-    (Closing,           4,  -2,   6),
+    (Closing,           4,  -1,   7),
     (Follows,           4,   0,   5),
     (InFinding,       -13, -14,  10),
     (Conceded,          0,  10,  -4),
     (FirstPrompt,      -2,   0,   0),
     (LongPrompt,       -3,   0,   0),
     (Asked,             1,   0,   0),
-    (Answer,           38,   0,   0),
+    (Answer,           39,   0,   0),
     (Refusal,           9,   0,   0),
     (Restates,          0,   4,  -7),
     (Report,           -3,  -4,   1),
@@ -93,8 +94,7 @@ const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
 ];
 
 /// Open work shows one of these, or both signs of a pair.
-const MARKS_OF_WORK: &[Sign] =
-    &[Remaining, Next, Offer, YourMove, Unverified, Blocked, Severity, Uncommitted, UnderOpen];
+const MARKS_OF_WORK: &[Sign] = &[Remaining, Next, Offer, YourMove, Unverified, Blocked, Uncommitted, UnderOpen];
 #[rustfmt::skip]
 const PAIRED_MARKS: &[(Sign, &[Sign])] = &[
     (Question, &[Closing]),
@@ -109,6 +109,7 @@ const MARKED: Score = 8;
 const DISCOVERY: &[(Sign, Score)] = &[
     (Cause, 10), (Long, 3), (NamesCode, 2), (Reason, 2), (Defect, 2),
     (Tiny, -20), (Short, -6), (Colon, -8), (Hedge, -6), (Question, -20), (Inspect, -20), (Heading, -20), (Plan, -3),
+    (Intent, -6),
 ];
 
 /// As a decision, as open work and as a discovery. What a person asks for is no open work until it goes unanswered.
@@ -126,5 +127,6 @@ pub fn scores(signs: Signs, author: Author) -> (Score, Score, Score) {
 /// A finding is told by its first line, and a plan by its title.
 pub fn marks_work(signs: Signs) -> bool {
     let is_paired = PAIRED_MARKS.iter().any(|(sign, others)| signs.has(*sign) && signs.has_any(others));
-    (is_paired || signs.has_any(MARKS_OF_WORK)) && !signs.has_any(&[InFinding, Plan, Heading])
+    let is_marked = is_paired && !signs.has(Did) || signs.has_any(MARKS_OF_WORK) && !signs.has(Nothing);
+    signs.has(Severity) && !signs.has(Plan) || is_marked && !signs.has_any(&[InFinding, Plan, Heading])
 }

@@ -119,3 +119,20 @@ fn it_covers_one_project_or_the_named_sessions() {
     assert_has(&merged, &["PKCE", "dark theme"]);
     assert_has(&page(&world, world.home.to_str().unwrap()), &["No history"]);
 }
+
+#[test]
+fn what_later_work_may_have_overtaken_is_marked_or_ranked_down() {
+    let offered = Log::claude(1, SHOP).prompt("Add a dark theme").edit("a.css", "a", "b");
+    let reviewed = Log::codex(2, SHOP).prompt("Review the cart").reply("High: `cart.py` drops the last line.");
+    let cut_off = Log::codex(3, SHOP).prompt("Add coupons").edit("a.py", "a", "b").reply("Coupons are in.");
+    let world = world_of(&[
+        offered.reply("The theme is in. Want me to add a switch for it?"),
+        reviewed,
+        cut_off.prompt("Round them too").edit("src/cart.py", "a", "b"),
+    ]);
+    let page = page(&world, SHOP);
+    assert_has(line(&page, "- State"), &["Coupons are in", "work went on after this"]);
+    assert_has(line(&page, "drops the last line"), &["its file changed since"]);
+    assert_has(page.split_once("## Open work").unwrap().1, &["add a switch"]);
+    assert_lacks(&page, "- Next");
+}

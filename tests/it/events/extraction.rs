@@ -164,3 +164,25 @@ fn a_quote_is_cut_at_400_characters() {
     let world = world_of(&[Log::claude(1, SHOP).prompt(&format!("Never use {}", "größe ".repeat(100)))]);
     assert!((390..=400).contains(&texts(&world, "rule")[0].chars().count()));
 }
+
+#[test]
+fn a_report_of_finished_work_leaves_nothing_open() {
+    let report = "Fixed the crash on empty carts.\n\n- Removed the broken fallback\n- `cart.py`: added the missing check\n\n\
+                  Commit: `60126d0`\nNothing remains to do.";
+    let world = world_of(&[Log::codex(1, SHOP).prompt("Fix the crash").edit("cart.py", "a", "b").reply(report)]);
+    assert_eq!(texts(&world, "todo,bug,blocker,next_action"), [""; 0]);
+}
+
+#[test]
+fn each_finding_of_the_last_review_is_one_bug() {
+    let first = "1. High: totals overflow on large carts.\n   The sum is still a 32-bit number, which fails silently.\n\
+                 2. Low - the receipt shows the wrong currency.";
+    let log = Log::codex(1, SHOP).prompt("Review the branch").run("git diff", "", 0).reply(first);
+    let world = world_of(std::slice::from_ref(&log));
+    assert_eq!(
+        texts(&world, "bug"),
+        ["High: totals overflow on large carts.", "Low - the receipt shows the wrong currency."]
+    );
+    world.save(&log.prompt("Review it again").run("git diff", "", 0).reply("Medium: coupons apply twice."));
+    assert_eq!(texts(&world, "bug"), ["Medium: coupons apply twice."]);
+}

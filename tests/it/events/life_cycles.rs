@@ -129,3 +129,16 @@ fn a_recorded_item_replaces_its_derived_twin_within_a_session() {
     assert_status(event(&world, "decision", "I chose"), "superseded", "recorded as");
     assert_status(event(&world, "decision", text), "current", "");
 }
+
+#[test]
+fn a_plan_stopped_without_a_word_is_open_until_a_fresh_session_takes_it_up() {
+    let plan = "# Cache the cart totals\n\nAdd a table.";
+    let refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
+    let log = Log::claude(1, SHOP).prompt("Speed it up").exchange("ExitPlanMode", json!({"plan": plan}), refusal, true);
+    let world = world_of(std::slice::from_ref(&log));
+    assert_status(event(&world, "todo", "Cache"), "open", "");
+    world.save(&Log::claude(2, SHOP).prompt(&format!("Implement the following plan:\n\n{plan}")));
+    assert_status(event(&world, "todo", "Cache"), "superseded", "taken up as goal");
+    world.save(&log.prompt("What else is there?").reply("An index."));
+    assert_eq!(super::texts(&world, "todo"), [""; 0]);
+}

@@ -223,6 +223,11 @@ pub const SENTENCES: &[Phrases] = &[
         library|依赖|架构|依存|의존" },
     Phrases { sign: Aside, any_of: "\
         pre existing|preexisting|unrelated|not my changes|no relacionado|sans rapport|无关|無関係|무관" },
+    Phrases { sign: CalledWork, any_of: "\
+        ^ todo :|^ to do :|^ fixme :|^ next :|^ next step :|^ follow up :|^ remaining :|^ still open :|\
+        ^ open question :|^ blocked :|^ known issue :" },
+    Phrases { sign: CalledDecision, any_of: "\
+        ^ decision :|^ decided :|^ design decision :" },
 ];
 
 /// These are looked for in headings, and count for the lines below.

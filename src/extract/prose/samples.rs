@@ -57,6 +57,8 @@ pub const SAMPLES: &[(Sign, &str, &str)] = &[
     (Severity, "High - totals overflow.", "High totals overflow."),
     (Caveat, "One caveat: Windows is untested.", "The asterisk is escaped."),
     (Aside, "That warning is pre-existing.", "That warning is related."),
+    (CalledWork, "TODO: page it", "The TODO list is empty."),
+    (CalledDecision, "Decision: no cache.", "The decision tree is deep."),
     (Uncommitted, "The changes are uncommitted.", "The changes are in."),
     (Later, "Paging can come later.", "The latest page is shown."),
     (Nothing, "No blockers remain.", "Two blockers remain."),

@@ -21,14 +21,14 @@ const LEAST_LETTERS: usize = 55;
 pub enum Sign {
     // Phrases of choosing.
     Contrast, Chosen, Deliberate, Reason, Keep, LeftAlone, Refused, Replace, Remove, Approach, Remedy, Default, Only,
-    Use, Structure, Propose, Want, Forbid, Standing, Rule, NoRule,
+    Use, Structure, Propose, Want, Forbid, Standing, Rule, NoRule, CalledDecision,
     // Phrases of asking.
     Task, NamesPlan, Resume, Assent, Courtesy, Chore, Inquire, Wonders,
     // Phrases of narrating and reporting.
     Inspect, Step, Intent, NowBehaves, Did, Verified, Hedge, Cause, RefersBack, Concedes, Testing,
     // Phrases of unfinished work.
     Recommend, Remaining, Still, Next, Offer, Needed, YourMove, Unverified, Blocked, Credentials, Defect, Severity,
-    Caveat, Aside, Uncommitted, Later, Nothing,
+    Caveat, Aside, Uncommitted, Later, Nothing, CalledWork,
     // The heading above it.
     UnderDecisions, UnderOpen, UnderFindings, UnderChecks, UnderChanges,
     // Its shape and its place in the message.

@@ -31,6 +31,7 @@ const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
     (Want,             14,   9,  -4),
     (Forbid,           10,   1,   2),
     (Standing,         14,   0,   7),
+    (CalledDecision,   20,  20,   0),
     (Task,              1,   2,   3),
     (Assent,            7,   1,   0),
     (Chore,           -13,  -3,  14),
@@ -47,7 +48,7 @@ const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
     (RefersBack,       -4,  -2,  -6),
     (Testing,          -7,  -9,   4),
     (Recommend,         7,   4,   8),
-    (Remaining,         2,  -1,   6),
+    (Remaining,         2,  -1,   5),
     (Still,             1,  -1,   6),
     (Next,              0,  -5,  14),
     (Offer,            -3, -10,   3),
@@ -62,6 +63,7 @@ const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
     (Uncommitted,       4,   1,   8),
     (Later,            -1,   3,   6),
     (Nothing,          -1,  -4,  -8),
+    (CalledWork,        0,   0,  25),
     (UnderDecisions,   15,  15,  -7),
     (UnderOpen,       -11, -14,   7),
     (UnderFindings,    -5,  -4,   6),
@@ -94,7 +96,8 @@ const WEIGHTS: &[(Sign, Score, Score, Score)] = &[
 ];
 
 /// Open work shows one of these, or both signs of a pair.
-const MARKS_OF_WORK: &[Sign] = &[Remaining, Next, Offer, YourMove, Unverified, Blocked, Uncommitted, UnderOpen];
+const MARKS_OF_WORK: &[Sign] =
+    &[CalledWork, Remaining, Next, Offer, YourMove, Unverified, Blocked, Uncommitted, UnderOpen];
 #[rustfmt::skip]
 const PAIRED_MARKS: &[(Sign, &[Sign])] = &[
     (Question, &[Closing]),

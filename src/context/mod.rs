@@ -136,9 +136,12 @@ pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<
 }
 
 impl Context {
-    /// Whether nothing at all is known of the project.
+    /// Whether nothing is known of the project, beyond how its README describes it.
     pub fn is_empty(&self) -> bool {
-        self.sessions.is_empty() && self.standings.is_empty()
+        let is_from_readme = |event: &&Event| {
+            event.detail.source.as_ref().is_some_and(|file| file.to_ascii_lowercase().starts_with("readme"))
+        };
+        self.sessions.is_empty() && self.standings.len() == self.discoveries.iter().filter(is_from_readme).count()
     }
 
     /// At most `budget` bytes, ending on a whole item and saying what was left out.

@@ -1,5 +1,6 @@
 //! Turns one session's facts into steps: decides which facts are events, now that the whole session is known.
 
+mod candidates;
 mod course;
 mod goals;
 mod loose_ends;

@@ -23,8 +23,10 @@ use crate::settings::Settings;
 pub struct Write {
     /// About how many bytes it writes, so that the writer can bound its transaction.
     pub weight: usize,
-    pub apply: Box<dyn FnOnce(&Connection) -> Result<()> + Send>,
+    pub apply: Apply,
 }
+
+type Apply = Box<dyn FnOnce(&Connection) -> Result<()> + Send>;
 
 impl Write {
     pub fn new(weight: usize, apply: impl FnOnce(&Connection) -> Result<()> + Send + 'static) -> Self {

@@ -51,14 +51,14 @@ pub enum Standing {
 
 #[derive(Serialize)]
 pub struct Goal {
-    pub progress: Progress,
+    pub progress: Stage,
     #[serde(flatten)]
     pub event: Event,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Progress {
+pub enum Stage {
     InProgress,
     New,
     Stalled,
@@ -93,7 +93,7 @@ impl Standing {
     }
 }
 
-impl Progress {
+impl Stage {
     pub fn name(self) -> &'static str {
         match self {
             Self::InProgress => "in progress",
@@ -139,15 +139,15 @@ fn goals(timeline: &Timeline, context: &Context) -> Vec<Goal> {
 }
 
 /// A goal is new until a file is changed or a commit made after it.
-fn progress(timeline: &Timeline, goal: &Event) -> Progress {
+fn progress(timeline: &Timeline, goal: &Event) -> Stage {
     let is_work_on_it =
         |event: &Event| matches!(event.kind, EventKind::FileChange | EventKind::Commit) && event.at >= goal.at;
     match goal.status {
-        Some(Status::Done) => Progress::Done,
-        Some(Status::Stalled) => Progress::Stalled,
-        _ if goal.text.to_uppercase().contains(phrases::STALLED) => Progress::Stalled,
+        Some(Status::Done) => Stage::Done,
+        Some(Status::Stalled) => Stage::Stalled,
+        _ if goal.text.to_uppercase().contains(phrases::STALLED) => Stage::Stalled,
         // The date of a goal in a memory file is mostly just the file's, and the person calls the goal active.
-        _ if goal.detail.source.is_some() || timeline.events.iter().any(is_work_on_it) => Progress::InProgress,
-        _ => Progress::New,
+        _ if goal.detail.source.is_some() || timeline.events.iter().any(is_work_on_it) => Stage::InProgress,
+        _ => Stage::New,
     }
 }

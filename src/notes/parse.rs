@@ -58,7 +58,7 @@ pub fn items(markdown: &str, unheaded: Option<EventKind>) -> Vec<Item> {
             items.push(Item { kind, text, dated });
         }
     }
-    items.retain(|item| says_something(item));
+    items.retain(says_something);
     items
 }
 

@@ -88,7 +88,7 @@ fn nothing_of_a_forgotten_session_is_left_or_comes_back() {
     world.write(".claude/history.jsonl", history_line(&log, WORD).repeat(2));
     for command in ["sync", "reindex"] {
         world.run(&[command]);
-        assert_eq!(native_ids(&world), [other.native_id.clone()]);
+        assert_eq!(native_ids(&world), [other.native_id.as_str()]);
         assert!(traces::of(&world, WORD).iter().all(|trace| trace.starts_with("perhaps")));
     }
     assert_eq!(world.json(&["show", &other.native_id]), kept);

@@ -20,7 +20,7 @@ const FEWEST_TERMS: usize = 3;
 pub struct Work {
     /// By session, its last test run, if that failed.
     failing_run: HashMap<String, usize>,
-    /// A bug, and the failing run that it speaks of.
+    /// A bug or a next action, and the failing run that it speaks of.
     awaiting_tests: Vec<(usize, usize)>,
     /// By branch.
     awaiting_commit: HashMap<Option<String>, Vec<usize>>,
@@ -38,8 +38,14 @@ impl Work {
             EventKind::TestResult => self.test_run(ledger, session, index),
             EventKind::Commit => self.commit(ledger, session, index),
             EventKind::Goal => take_up(ledger, index),
-            EventKind::Bug => self.bug(ledger, session, index),
-            EventKind::NextAction => self.next_action(ledger, session, index),
+            EventKind::Bug => self.await_tests(ledger, session, index),
+            EventKind::NextAction => {
+                // "Fix the failure, then …" is not done when the tests pass.
+                if !item.event.text.to_lowercase().contains("then ") {
+                    self.await_tests(ledger, session, index);
+                }
+                self.next_action(ledger, session, index);
+            }
             _ => {}
         }
     }
@@ -60,7 +66,7 @@ impl Work {
         }
     }
 
-    fn bug(&mut self, ledger: &Ledger, session: &str, bug: usize) {
+    fn await_tests(&mut self, ledger: &Ledger, session: &str, bug: usize) {
         let Some(&run) = self.failing_run.get(session) else { return };
         let (text, failing) = (ledger.items[bug].event.text.to_lowercase(), &ledger.items[run].event.detail.failing);
         if text.contains("fail")

@@ -65,6 +65,15 @@ fn only_a_passing_run_of_the_same_tests_closes_a_bug() {
 }
 
 #[test]
+fn passing_tests_close_a_next_step_that_was_only_to_fix_them() {
+    for (step, status) in [("fix the failing test", "done"), ("fix the failing test, then rotate the tokens", "open")] {
+        let failing = login().run("pytest", &pytest(17, &["test_expiry"]), 1).reply(&format!("Next step: {step}."));
+        let world = world_of(&[failing, Log::codex(2, SHOP).prompt("Go on").run("pytest", &pytest(18, &[]), 0)]);
+        assert_eq!(event(&world, "next_action,bug", "Next step")["status"], status, "{step}");
+    }
+}
+
+#[test]
 fn a_reversal_supersedes_a_decision_or_a_rule() {
     let first = Log::claude(1, SHOP).prompt("Let's use Redis for the cache instead of files. Always squash commits.");
     let second = Log::codex(2, SHOP).prompt("Let's use SQLite instead of Redis.").prompt("Never squash commits.");

@@ -10,6 +10,8 @@ use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 use toml_edit::{Document, Item, TableLike};
 
+use crate::context::SMALLEST_BUDGET;
+
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -35,8 +37,16 @@ pub struct Injection {
     /// A folder of the project; without one, every project.
     pub project: Option<String>,
     pub enabled: Option<bool>,
-    /// In bytes.
+    /// In bytes. With 0, nothing is supplied.
+    #[serde(default, deserialize_with = "budget")]
     pub budget: Option<usize>,
+}
+
+fn budget<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    match usize::deserialize(deserializer)? {
+        1..SMALLEST_BUDGET => Err(de::Error::custom(format!("a context needs at least {SMALLEST_BUDGET} bytes"))),
+        bytes => Ok(Some(bytes)),
+    }
 }
 
 /// The id of a supported tool. People may also give the name of its command, such as `claude`.
@@ -192,6 +202,7 @@ mod tests {
             error("homes = []\nexclude = ['$HOME/x']").starts_with("line 2, `exclude`: \"$HOME/x\" is a relative path")
         );
         assert!(error("[inject]\nenabled = false").starts_with("line 1: write `[[inject]]`"));
+        assert_eq!(error("[[inject]]\nbudget = 30"), "line 2, `budget`: a context needs at least 500 bytes");
         assert!(error("homes = [oops]").starts_with("line 1, `homes`"));
     }
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
 import { rmSync } from "node:fs";
 import { Log } from "./support/log.js";
 import { eventually, hasTexts, inSight, visit } from "./support/visit.js";
@@ -36,6 +37,19 @@ visit("a search leads to each highlighted hit in turn", [importer, helper, price
   }
   await page.keyboard.press("p");
   await page.getByRole("link", { name: "Subagent of Make the importer retry" }).waitFor();
+});
+
+visit("what is typed before the server's first answer is kept", [prices, blog], async ({ page, open }) => {
+  const held = new EventEmitter();
+  const released = once(held, "release");
+  await page.route(/\/revision/, (route) => released.then(() => route.continue()));
+  await open("/");
+  // Without an input event, it is as if the pause after typing had not yet passed.
+  const search = page.getByRole("searchbox");
+  await search.evaluate((/** @type {HTMLInputElement} */ field) => field.setRangeText("feed"));
+  held.emit("release");
+  await page.locator("#list").getByText("Round the prices").waitFor();
+  assert.equal(await search.inputValue(), "feed");
 });
 
 visit("a half-typed word, CJK, a typo and nonsense each get an answer", [prices, blog], async ({ page }) => {

@@ -37,7 +37,7 @@ visit("what is added is kept and found, and a refused text is not lost", [shop],
   await field.press("Enter");
   await page.getByText("shorten it").waitFor();
   assert.equal((await field.inputValue()).length, 4001);
-  assert.match(complaints.pop() ?? "", /400/);
+  assert.match(complaints.pop() ?? "", /status of 400/);
 
   await page.getByLabel("Kind").selectOption("Decision");
   await field.fill("Keep prices in cents");

@@ -1,7 +1,7 @@
 // Wires the three columns to the address, the keyboard and the archive's changes.
 
 import { follow, go, href, openSession, parameter } from "./address.js";
-import { adoptToken } from "./api.js";
+import { adoptToken, Refusal } from "./api.js";
 import { all, byId, debounced, fill } from "./dom.js";
 import { loadFilters } from "./filters.js";
 import { homeView } from "./home.js";
@@ -40,8 +40,12 @@ function showAddress() {
   // A narrow screen has room for one column: the list at the root, else the view.
   document.body.dataset.column = location.pathname === "/" ? "list" : "view";
   if (location.pathname !== "/") showFilters(false);
-  if (search.value.trim() !== parameter("q")) search.value = parameter("q");
   return Promise.all([list.update(), open.view.update()]);
+}
+
+/** Apart from `showAddress`, whose first call waits for the server and would wipe what was typed meanwhile. */
+function showQuery() {
+  if (search.value.trim() !== parameter("q")) search.value = parameter("q");
 }
 
 /** @param {boolean} shown */
@@ -73,15 +77,22 @@ async function searchKeyPressed(event) {
 
 adoptToken();
 applyTheme();
-follow(showAddress);
+showQuery();
+follow(() => {
+  showQuery();
+  return showAddress();
+});
 search.addEventListener("input", debounced(TYPING_MILLISECONDS, searchTyped));
 search.addEventListener("keydown", searchKeyPressed);
 byId("theme").addEventListener("click", nextTheme);
 byId("show-keys").addEventListener("click", showKeys);
 byId("open-filters").addEventListener("click", () => showFilters(true));
 byId("close-filters").addEventListener("click", () => showFilters(false));
-// An action that fails, such as saving or copying, says why.
-addEventListener("unhandledrejection", (event) => toast(reason(event.reason)));
+// An action that fails, such as saving or copying, says why. A refusal is no bug, so it stays out of the console.
+addEventListener("unhandledrejection", (event) => {
+  toast(reason(event.reason));
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 listenToKeys(() => ({
   search: () => search.select(),
   nextSession: () => list.step(1),

@@ -22,8 +22,10 @@ pub struct Field<'a>(#[serde(borrow)] Option<&'a RawValue>);
 impl<'a> Field<'a> {
     pub fn get(&self) -> Cow<'a, str> {
         let raw = self.0.map_or("", RawValue::get);
-        serde_json::from_str(raw)
-            .map_or_else(|_| serde_json::from_str(raw).map(Cow::Owned).unwrap_or_default(), Cow::Borrowed)
+        match raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default() {
+            inside if inside.contains('\\') => serde_json::from_str(raw).map(Cow::Owned).unwrap_or_default(),
+            inside => Cow::Borrowed(inside),
+        }
     }
 
     pub fn is_true(&self) -> bool {

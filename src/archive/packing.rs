@@ -8,15 +8,24 @@ use zstd::zstd_safe::{CCtx, CParameter, DCtx, ErrorCode, compress_bound, get_err
 const LEVEL: i32 = 3;
 
 thread_local! {
-    static PACKER: RefCell<CCtx<'static>> = RefCell::new(CCtx::create());
+    static PACKER: RefCell<CCtx<'static>> = RefCell::new(packer());
     static UNPACKER: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
+
+/// With tables of half the level's size, which stay in the processor's cache and pack logs nearly as well.
+fn packer() -> CCtx<'static> {
+    let mut context = CCtx::create();
+    for parameter in [CParameter::CompressionLevel(LEVEL), CParameter::HashLog(16), CParameter::ChainLog(15)] {
+        context.set_parameter(parameter).expect("the parameters are within zstd's bounds");
+    }
+    context
 }
 
 /// One frame, which may refer to `prefix` as if that came before `bytes`.
 pub fn compress(bytes: &[u8], prefix: &[u8]) -> Result<Vec<u8>> {
     let mut data = Vec::with_capacity(compress_bound(bytes.len()));
     let packed = if prefix.is_empty() {
-        PACKER.with_borrow_mut(|context| context.compress(&mut data, bytes, LEVEL))
+        PACKER.with_borrow_mut(|context| context.compress2(&mut data, bytes))
     } else {
         // A context cannot outlive a prefix that it was given.
         let mut context = CCtx::create();

@@ -40,7 +40,7 @@ pub fn read(db: &Connection, thread: i64, wanted: Wanted) -> Result<Vec<(u32, Fa
         Wanted::All => "1",
         Wanted::WithoutCommands => "kind <> 'command'",
         Wanted::Actions => "kind IN ('command', 'file_change', 'commit', 'test_result')",
-        Wanted::Lasting => "kind IN ('rule', 'todo', 'commit')",
+        Wanted::Lasting => "(kind = 'rule' OR kind = 'todo' OR kind = 'commit')",
     };
     let index = if wanted == Wanted::Lasting { "INDEXED BY facts_lasting" } else { "" };
     let mut query = db.prepare_cached(&format!(

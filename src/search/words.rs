@@ -111,13 +111,16 @@ pub fn parts(word: &str) -> Vec<&str> {
             && (bytes[at - 1].is_ascii_lowercase()
                 || (bytes[at - 1].is_ascii() && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase)))
     };
-    let mut cuts: Vec<usize> = (1..bytes.len()).filter(starts_part).collect();
-    if cuts.is_empty() || (cuts.len() > 3 && bytes.len() < 3 * cuts.len() + 3) {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for cut in (1..bytes.len()).filter(starts_part) {
+        parts.push(&word[start..cut]);
+        start = cut;
+    }
+    if parts.is_empty() || (parts.len() > 3 && bytes.len() < 3 * parts.len() + 3) {
         return Vec::new();
     }
-    cuts.insert(0, 0);
-    cuts.push(bytes.len());
-    cuts.windows(2).map(|pair| &word[pair[0]..pair[1]]).collect()
+    parts.push(&word[start..]);
+    parts
 }
 
 /// `text` as the tokenizer is to see it: its words in order, then the parts of its names, which would break up phrases

@@ -239,4 +239,5 @@ CREATE TABLE facts (
     PRIMARY KEY (thread, position, slot)
 ) WITHOUT ROWID;
 -- A context reads only the latest sessions, but rules and todo lists count however old they are.
-CREATE INDEX facts_lasting ON facts (thread, position, slot) WHERE kind IN ('rule', 'todo', 'commit');
+-- With `IN`, each insert would build a temporary table.
+CREATE INDEX facts_lasting ON facts (thread, position, slot) WHERE kind = 'rule' OR kind = 'todo' OR kind = 'commit';

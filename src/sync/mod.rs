@@ -196,9 +196,11 @@ fn due_units(db: &Connection, upgrade: bool) -> Result<Vec<i64>> {
     Ok(query.query_map([upgrade], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
-/// Sessions that people started, and all messages.
+/// The sessions that `list` shows, and all messages. Loading the catalog for this would slow each small sync.
 fn totals(archive: &Archive) -> Result<(u64, u64)> {
-    let sql = "SELECT count(*) FILTER (WHERE coalesce(relation, 'fork') = 'fork'), coalesce(sum(messages), 0) FROM threads WHERE messages > 0";
+    let sql = "SELECT count(*) FILTER (WHERE coalesce(relation, 'fork') = 'fork' OR relation = 'subagent' AND calls > 0
+                   AND NOT EXISTS (SELECT 1 FROM threads AS above WHERE above.id = threads.parent)),
+               coalesce(sum(messages), 0) FROM threads WHERE messages > 0";
     Ok(archive.db.query_row(sql, [], |row| row.try_into())?)
 }
 

@@ -28,6 +28,18 @@ visit("a TODO can be resolved, reopened and dismissed", [shop], async ({ page, w
   assert.equal(status(), "superseded");
 });
 
+const later = [2, 3, 4, 5].map((day) =>
+  new Log(day, "/work/shop")
+    .prompt(`Add banner number ${day} to the front page`)
+    .call("Write", { file_path: `/work/shop/banner${day}.html`, content: "<p>" }, "Created."),
+);
+visit("an old TODO is not called the next step", [shop, ...later], async ({ page, open }) => {
+  await open(PAGE);
+  await page.locator(".context .item", { hasText: "Send the receipt by mail" }).waitFor();
+  const titles = await page.locator(".context dt").allTextContents();
+  assert.deepEqual([titles.includes("To do"), titles.includes("Next")], [true, false]);
+});
+
 visit("what is added is kept and found, and a refused text is not lost", [shop], async (v) => {
   const { page, open, world, complaints } = v;
   await open(`/project?project=${world.root}`);

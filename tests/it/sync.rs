@@ -114,6 +114,7 @@ fn a_subagent_is_listed_on_its_own_only_until_its_parent_arrives() {
     let (world, parent) = (World::new(), Log::claude(1, SHOP).prompt("Audit the cart"));
     let child = Log::claude(2, SHOP).prompt("Look for leaks").run("valgrind cart", "one leak in basket.c", 0);
     world.write(parent.path().replace(".jsonl", "/subagents/agent-a1.jsonl"), child.text());
+    assert_eq!(world.json(&["sync"])["sessions_added"], 1);
     let found_in = || world.json(&["search", "basket"])["results"][0]["session"]["native_id"].clone();
     assert_eq!((world.sessions().len(), found_in()), (1, json!("agent-a1")));
     world.save(&parent);

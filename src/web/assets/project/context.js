@@ -30,11 +30,13 @@ const LISTS = [
  */
 export function contextParts(context, project) {
   const { goal, state, next_action, conflicts, markdown } = context;
+  // What an earlier session left is the next action for want of a better one, but the text has it as open work at most.
+  const nextLine = markdown.match(/^- Next: .*/m)?.[0] ?? "";
   /** @type {[string, (Item | null)[]][]} */
   const groups = [
     ["Goal", [goal]],
     ["State", [state]],
-    ["Next", [next_action]],
+    ["Next", [next_action && isIn(nextLine, next_action) ? next_action : null]],
   ];
   for (const { later, earlier } of conflicts) groups.push(["Conflict", [later, earlier]]);
   const leading = groups.flatMap(([, items]) => items.map((item) => item?.id));

@@ -46,7 +46,7 @@ const wide = new Log(1, "/work/shop")
   .prompt(`Read ${"long/".repeat(60)}path`)
   .reply(`\`\`\`\n${"code ".repeat(80)}\n\`\`\``);
 
-visit("a phone shows one column at a time, and nothing runs off its edge", [wide], async ({ page }) => {
+visit("a phone shows one column at a time, and nothing runs off its edge", [wide], async ({ page, open }) => {
   await page.setViewportSize({ width: 360, height: 700 });
   const overflows = (/** @type {Element[]} */ areas) =>
     areas.filter((area) => area.scrollWidth > area.clientWidth).length;
@@ -63,6 +63,9 @@ visit("a phone shows one column at a time, and nothing runs off its edge", [wide
   await assertFits();
   await page.getByRole("link", { name: "Project page" }).click();
   await page.locator(".calendar").waitFor();
+  await assertFits();
+  await open("/status");
+  await page.locator(".tools").waitFor();
   await assertFits();
 });
 

@@ -25,14 +25,14 @@ LARGE = 1500 * MB
 def logs(setup: Setup) -> Iterator[Figure]:
     """Import, idle sync, search and context on 180 MB of logs, or on those of --home."""
     with sandbox(setup.binary, setup.logs) as box:
-        yield from measure(box, is_real=setup.named_home is not None)
+        yield from measure(box)
 
 
 def tenfold(setup: Setup) -> Iterator[Figure]:
     """The same on 1.8 GB of generated logs."""
     with sandbox(setup.binary) as box:
         homes.generate(box.home, SESSIONS * 10, LOG_BYTES * 10)
-        yield from measure(box, is_real=False)
+        yield from measure(box)
 
 
 def queries(sessions: list[Any]) -> list[str]:
@@ -41,13 +41,13 @@ def queries(sessions: list[Any]) -> list[str]:
     return FREQUENT_QUERIES + titles + [" ".join(sorted(title.split(), key=len)[-2:]) for title in titles]
 
 
-def measure(box: Sandbox, *, is_real: bool) -> Iterator[Figure]:
+def measure(box: Sandbox) -> Iterator[Figure]:
     size = size_of(box.home)
-    yield from first_sync(box, size, is_real=is_real)
+    yield from first_sync(box, size)
     yield from reading(box, size)
 
 
-def first_sync(box: Sandbox, size: int, *, is_real: bool) -> Iterator[Figure]:
+def first_sync(box: Sandbox, size: int) -> Iterator[Figure]:
     label, compressions, syncs = megabytes(size), [], []
     for _ in range(1 if size >= LARGE else 3):
         box.drop_archive()
@@ -57,8 +57,7 @@ def first_sync(box: Sandbox, size: int, *, is_real: bool) -> Iterator[Figure]:
     yield ratio(f"{label}: first sync / `zstd -3`", sync, zstd, 4.5 if size >= LARGE else 4)
     yield Figure(f"{label}: peak memory of that sync, MB", max(peak for _, peak in syncs) / MB, 200)
     archive = size_of(box.data)
-    # How well generated text compresses is the generator's doing.
-    yield Figure(f"{label}: archive / logs", archive / size, 0.4 if is_real else None, megabytes(archive))
+    yield Figure(f"{label}: archive / logs", archive / size, 0.4, megabytes(archive))
 
 
 def reading(box: Sandbox, size: int) -> Iterator[Figure]:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures session-memory and prints a Markdown table. Exits with 1 if a figure misses its bar.
 
-Needs Linux, tar, zstd, GNU time and 5 GB free in the temporary folder. docs/performance.md has the method.
+Needs Linux, tar, zstd, GNU time and 5 GB free in the temporary folder. docs/evaluation.md has the method.
 """
 
 import argparse

@@ -1,40 +1,34 @@
 //! One archive of the sessions of all your coding agents.
 //!
-//! The supported interfaces are the command line, MCP, SQL and HTTP. `docs/architecture.md` maps the modules.
+//! The supported interfaces are the command line, MCP, SQL and HTTP. The modules are layers, listed here from the
+//! bottom up; each uses only those before it. `docs/internals/architecture.md` describes them.
 
-mod archive;
-mod checkpoint;
-mod cli;
-mod config;
-mod context;
-mod dates;
-mod derive;
-mod events;
+// The store has queries that only `push` and `pull` use.
+#![cfg_attr(not(feature = "remote"), allow(dead_code))]
+
+mod base;
+
 mod extract;
-mod files;
-mod filter;
-mod forget;
-mod git;
-mod handoff;
-mod ids;
-mod markdown;
-mod mask;
-mod mcp;
-mod notes;
-mod project;
-mod recorded;
+
+mod store;
+
+mod ingest;
+
+mod recall;
+
+mod maintain;
+
+#[cfg(feature = "remote")]
 mod remote;
-mod restore;
-mod resume;
-mod search;
-mod settings;
-mod setup;
-mod sql;
-mod status;
-mod sync;
-mod text;
-mod verify;
-mod watch;
+
+mod workflow;
+
+mod app;
+
+mod hook;
+mod mcp;
 mod web;
+
+mod cli;
 
 pub use cli::run;

@@ -8,6 +8,9 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   build:
     strategy:
       matrix:
@@ -27,8 +30,8 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET"
-          cargo +stable build --release --locked --target "$TARGET"
-          cp "target/$TARGET/release/$BINARY" .
+          cargo +stable build --profile dist --locked --target "$TARGET"
+          cp "target/$TARGET/dist/$BINARY" .
       - name: Import and search the fixtures
         env:
           SESSION_MEMORY_HOME: ${{ runner.temp }}/session-memory
@@ -43,7 +46,7 @@ jobs:
           path: session-memory-*.tar.gz
 
   publish:
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write

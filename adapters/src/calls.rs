@@ -1,13 +1,13 @@
-//! Builds the entries for the kinds of tool call that every agent has, so that they read alike in all of them.
+//! Builds the messages for the kinds of tool call that every agent has, so that they read alike in all of them.
 
 use std::fmt::Write;
 
-use schema::{Action, Change, Entry, Time, Todo, TodoState};
+use schema::{Action, Change, ParsedMessage, Time, Todo, TodoState};
 use serde_json::Value;
 
 use crate::json::Lenient;
 
-/// A call that is yet to be told apart.
+/// A tool call's id, name and time. Each method builds its message as one kind of call.
 pub struct Call<'a> {
     pub id: &'a str,
     pub tool: &'a str,
@@ -15,13 +15,13 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn entry(&self, text: impl Into<String>) -> Entry {
-        Entry::call(self.id, self.tool, text, self.at)
+    pub fn message(&self, text: impl Into<String>) -> ParsedMessage {
+        ParsedMessage::call(self.id, self.tool, text, self.at)
     }
 
     /// A shell command. Its text is the command line.
-    pub fn command(&self, command: &str) -> Entry {
-        self.entry(command).with([Action::Run(command.to_owned())]).with(patch_edits(command))
+    pub fn command(&self, command: &str) -> ParsedMessage {
+        self.message(command).with([Action::Run(command.to_owned())]).with(patch_edits(command))
     }
 
     /// Replacements of old by new text in one file. Its text is the path, then a diff.
@@ -30,7 +30,7 @@ impl Call<'_> {
         path: &str,
         change: Change,
         replacements: impl IntoIterator<Item = (&'t str, &'t str)>,
-    ) -> Entry {
+    ) -> ParsedMessage {
         let mut text = path.to_owned();
         for (old, new) in replacements {
             for (sign, line) in old.lines().map(|line| ("\n-", line)).chain(new.lines().map(|line| ("\n+", line))) {
@@ -38,16 +38,17 @@ impl Call<'_> {
                 text.push_str(line);
             }
         }
-        self.entry(text).with((!path.is_empty()).then(|| Action::Edit { path: path.to_owned(), change }))
+        self.message(text).with((!path.is_empty()).then(|| Action::Edit { path: path.to_owned(), change }))
     }
 
     /// A file written whole. Logs seldom tell whether it was there before, so it counts as created.
-    pub fn write(&self, path: &str, content: &str) -> Entry {
+    pub fn write(&self, path: &str, content: &str) -> ParsedMessage {
         self.edit(path, Change::Created, [("", content)])
     }
 
-    /// An edit known by the whole file before and after it. The lines that both start and end with are left out.
-    pub fn rewrite(&self, path: &str, before: &str, after: &str) -> Entry {
+    /// An edit known by the whole file before and after it. Lines that the two share at their start or end are left
+    /// out.
+    pub fn rewrite(&self, path: &str, before: &str, after: &str) -> ParsedMessage {
         let (old, new): (Vec<_>, Vec<_>) = (before.lines().collect(), after.lines().collect());
         let start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
         let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
@@ -56,24 +57,24 @@ impl Call<'_> {
     }
 
     /// A patch in the `*** Begin Patch` format.
-    pub fn patch(&self, patch: &str) -> Entry {
-        self.entry(patch).with(patch_edits(patch))
+    pub fn patch(&self, patch: &str) -> ParsedMessage {
+        self.message(patch).with(patch_edits(patch))
     }
 
     /// A whole todo list, or with `merge` a change to it.
-    pub fn todos(&self, todos: Vec<Todo>, merge: bool) -> Entry {
+    pub fn todos(&self, todos: Vec<Todo>, merge: bool) -> ParsedMessage {
         let mut text = self.tool.to_owned();
         for todo in &todos {
             let _ = write!(text, "\n[{}] {}", if todo.state == TodoState::Done { 'x' } else { ' ' }, todo.text);
         }
-        self.entry(text).with([if merge { Action::MergeTodos(todos) } else { Action::SetTodos(todos) }])
+        self.message(text).with([if merge { Action::MergeTodos(todos) } else { Action::SetTodos(todos) }])
     }
 
     /// Any other call. Its text is the tool's name, then each argument on a line.
-    pub fn other(&self, arguments: &Value) -> Entry {
+    pub fn other(&self, arguments: &Value) -> ParsedMessage {
         let mut text = self.tool.to_owned();
         describe("", arguments, &mut text);
-        self.entry(text)
+        self.message(text)
     }
 }
 

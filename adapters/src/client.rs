@@ -2,24 +2,36 @@
 //!
 //! Each tool's `client.rs` only declares. Editing the files and running the programs is left to the caller.
 
+mod headless;
 mod launch;
 mod setup;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+pub use headless::Headless;
 pub use launch::{Launch, Moment, Shell};
 use serde_json::{Value, json};
-pub use setup::{Content, Entry, Purpose, Setup, Step};
+pub use setup::{ConfigEntry, Content, Purpose, Setup, Step};
 
 use crate::Home;
 
 /// The name that the MCP server is registered under.
 pub const SERVER: &str = "session-memory";
 
+/// Set in the server's entry for a tool that also serves chat platforms. `Adapter::gateway` reads its value.
+pub const GATEWAY_VARIABLE: &str = "SESSION_MEMORY_GATEWAY";
+
+/// A process that lets people on chat platforms talk to an agent. All of its platforms share one MCP server.
+#[derive(Debug, PartialEq)]
+pub struct Gateway {
+    /// `None` where the tool's files do not tell.
+    pub platforms: Option<Vec<String>>,
+}
+
 pub struct Client {
     /// The tool's command line.
     pub program: Program,
-    /// Folders of which one exists once the tool has been run.
+    /// At least one of these folders exists once the tool has been run.
     pub folders: fn(&Home) -> Vec<PathBuf>,
     /// What makes the tool use this program.
     pub setup: fn(&Home, &Launch) -> Setup,
@@ -41,7 +53,7 @@ pub struct Program {
 pub struct Invocation {
     /// The arguments, in one of which `{}` stands for the value.
     pub template: &'static [&'static str],
-    /// What the installed tool's `--help` must all show for these arguments to count as confirmed.
+    /// These arguments are used only if the installed tool's `--help` shows all of these texts.
     pub help_shows: &'static [&'static str],
 }
 
@@ -50,13 +62,19 @@ pub struct StartHook {
     pub read: fn(&Value) -> Option<Start>,
     /// The output that adds a text to the model's context.
     pub reply: fn(&str) -> Value,
+    /// The field of any hook's output whose text the tool shows to the person, if it has one.
+    pub user_message: Option<&'static str>,
 }
 
 /// A session that is starting.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Start {
     pub folder: PathBuf,
     pub native_id: Option<String>,
+    /// Whether the session goes on after a compaction or a resume, and so has a history of its own.
+    pub is_continued: bool,
+    /// The chat service that the session comes from, where people other than the owner may be talking.
+    pub chat_platform: Option<String>,
 }
 
 impl Client {
@@ -67,6 +85,11 @@ impl Client {
 }
 
 impl Program {
+    /// The command of an editor, whose arguments open no chat. Its adapter's `reopens` is false.
+    pub(crate) const fn editor(name: &'static str) -> Self {
+        Self { name, resume: Invocation { template: &[], help_shows: &[] }, open: None }
+    }
+
     pub fn find(&self) -> Option<PathBuf> {
         on_path(self.name).next()
     }
@@ -85,7 +108,11 @@ impl Invocation {
 impl StartHook {
     /// Claude Code's input and output, which other tools have adopted.
     pub(crate) const COMMON: Self = Self {
-        read: |input| Start::of(&input["cwd"], &input["session_id"]),
+        read: |input| {
+            let is_continued = matches!(input["source"].as_str(), Some("compact" | "resume"));
+            Some(Start { is_continued, ..Start::of(&input["cwd"], &input["session_id"])? })
+        },
+        user_message: Some("systemMessage"),
         reply: |text| json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}),
     };
 }
@@ -93,24 +120,17 @@ impl StartHook {
 impl Start {
     pub(crate) fn of(folder: &Value, native_id: &Value) -> Option<Self> {
         let folder = folder.as_str().filter(|folder| !folder.is_empty())?;
-        Some(Self { folder: folder.into(), native_id: native_id.as_str().map(str::to_owned) })
+        Some(Self { folder: folder.into(), native_id: native_id.as_str().map(str::to_owned), ..Self::default() })
     }
+}
+
+/// The first program of that name in the absolute folders of `search_path`, which has the form of `PATH`.
+pub fn find_on(name: &str, search_path: &std::ffi::OsStr) -> Option<PathBuf> {
+    which::which_in_global(name, Some(search_path)).ok()?.find(|program| program.is_absolute())
 }
 
 /// Every program of that name on `PATH`, in order. Relative entries are passed over, so that a repository's own
 /// file is never taken for a tool.
 pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
-    const ENDINGS: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    let folders = folders.into_iter().filter(|folder| folder.is_absolute());
-    let files = folders.flat_map(move |folder| ENDINGS.iter().map(move |end| folder.join(format!("{name}{end}"))));
-    files.filter(|file| is_executable(file))
-}
-
-fn is_executable(path: &Path) -> bool {
-    #[cfg(unix)]
-    if path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 == 0) {
-        return false;
-    }
-    path.is_file()
+    which::which_all_global(name.to_owned()).into_iter().flatten().filter(|program| program.is_absolute())
 }

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+/// The variables that move the folders of all programs.
+const SYSTEM_VARIABLES: &[&str] = &["APPDATA", "LOCALAPPDATA", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+
 #[derive(Clone, Debug)]
 pub struct Home {
     pub dir: PathBuf,
@@ -19,20 +22,10 @@ pub struct Root {
 
 impl Home {
     /// The variables that any adapter looks at. A scheduled sync is given the same values.
-    pub const VARIABLES: &[&str] = &[
-        "APPDATA",
-        "CLAUDE_CONFIG_DIR",
-        "CODEX_HOME",
-        "COPILOT_HOME",
-        "CURSOR_CONFIG_DIR",
-        "CURSOR_DATA_DIR",
-        "GEMINI_CLI_HOME",
-        "HERMES_HOME",
-        "LOCALAPPDATA",
-        "OPENCODE_DB",
-        "XDG_CONFIG_HOME",
-        "XDG_DATA_HOME",
-    ];
+    pub fn variables() -> impl Iterator<Item = &'static str> {
+        let own = crate::ALL.iter().flat_map(|adapter| adapter.variables());
+        SYSTEM_VARIABLES.iter().chain(own).copied()
+    }
 
     /// A home with everything in its usual place, such as a backup.
     pub fn at(dir: impl Into<PathBuf>) -> Self {
@@ -41,7 +34,7 @@ impl Home {
 
     /// A home whose tools follow this process's environment.
     pub fn with_environment(dir: impl Into<PathBuf>) -> Self {
-        let set = Self::VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        let set = Self::variables().filter_map(|name| Some((name, std::env::var_os(name)?)));
         set.fold(Self::at(dir), |home, (name, value)| home.with(name, value))
     }
 
@@ -54,7 +47,7 @@ impl Home {
     }
 
     pub fn var(&self, variable: &str) -> Option<&Path> {
-        debug_assert!(Self::VARIABLES.contains(&variable), "{variable} is missing from Home::VARIABLES");
+        debug_assert!(Self::variables().any(|name| name == variable), "no `Adapter::variables` names {variable}");
         self.vars.get(variable).map(PathBuf::as_path)
     }
 
@@ -86,6 +79,16 @@ impl Home {
         let moved = self.var(variable).map(|dir| if below.is_empty() { dir.to_owned() } else { dir.join(below) });
         let moved = moved.filter(|path| *path != default.path).map(|path| Root { path, usual: default.usual.clone() });
         moved.into_iter().chain([default]).collect()
+    }
+
+    /// Puts `below`, in the folder that `variable` names, before `roots`. It is for a variable that overrides the
+    /// others.
+    pub fn overridden(&self, variable: &str, below: &str, mut roots: Vec<Root>) -> Vec<Root> {
+        if let (Some(dir), Some(first)) = (self.var(variable), roots.first()) {
+            let path = if below.is_empty() { dir.to_owned() } else { dir.join(below) };
+            roots.insert(0, Root { path, usual: first.usual.clone() });
+        }
+        roots
     }
 
     /// `below` in the application folders of Linux, macOS and Windows, where editors built on VS Code keep theirs.

@@ -1,22 +1,35 @@
 //! Finds and parses each coding agent's logs. All that is known about one tool lives in its module, and nothing
-//! here knows of the archive. `docs/adding-a-tool.md` walks through the trait.
+//! here knows of the archive. `docs/internals/adding-a-tool.md` walks through the trait.
 //!
 //! Internal to `session-memory`: its interface is not stable.
 
+mod antigravity;
 mod calls;
 mod claude;
 pub mod client;
+mod cline;
 mod codex;
 mod copilot;
 mod cursor;
+mod document;
 mod gemini;
 mod hermes;
 mod home;
 mod json;
 pub mod jsonl;
+mod kilo;
+mod kiro;
 mod opencode;
 mod parsed;
 mod paths;
+mod pi;
+mod plugin;
+pub mod project_files;
+mod prompt;
+mod qwen;
+mod recent;
+mod reply;
+mod roo;
 mod rows;
 mod scrub;
 mod source;
@@ -25,14 +38,18 @@ mod test_home;
 mod text;
 mod trae;
 mod turn;
+mod usage;
+mod vscode_copilot;
+mod vscode_family;
 mod windsurf;
+mod zed;
 
 use std::path::Path;
 
 pub use client::Client;
 pub use home::{Home, Root};
-pub use parsed::{Document, Parsed, Problem};
-pub use source::{Log, Reading, Source, Store};
+pub use parsed::{Document, Parsed, Problem, Rewind, Undone};
+pub use source::{Log, Source, SourceKind, Store, open_file, open_without_side_files, read_text};
 
 /// Every supported tool.
 pub static ALL: &[&dyn Adapter] = &[
@@ -45,6 +62,15 @@ pub static ALL: &[&dyn Adapter] = &[
     &gemini::Gemini,
     &hermes::Hermes,
     &trae::Trae,
+    &kilo::Kilo,
+    &roo::Roo,
+    &pi::Pi,
+    &qwen::Qwen,
+    &cline::Cline,
+    &vscode_copilot::VsCodeCopilot,
+    &antigravity::Antigravity,
+    &kiro::Kiro,
+    &zed::Zed,
 ];
 
 pub fn by_id(id: &str) -> Option<&'static dyn Adapter> {
@@ -57,6 +83,11 @@ pub trait Adapter: Sync {
 
     /// The tool's name, as people write it.
     fn name(&self) -> &'static str;
+
+    /// The tool's own variables that move its folders. `Home` knows these and the system's.
+    fn variables(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// How the tool is launched, and how it is set up to use this program.
     fn client(&self) -> &'static Client;
@@ -71,6 +102,42 @@ pub trait Adapter: Sync {
         true
     }
 
+    /// Whether the tool deletes the turns that the person takes back. The end of a snapshot that its next version
+    /// lacks then counts as rewound.
+    fn deletes_rewound(&self) -> bool {
+        false
+    }
+
+    /// How to ask the tool's model one question, if it can be run without its tools.
+    fn headless(&self, _home: &Home) -> Option<client::Headless> {
+        None
+    }
+
+    /// A variable that the tool sets in the shell that its agent runs commands in.
+    fn shell_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Text that every transcript line which moves a session to another folder contains, if the tool has such lines.
+    fn move_marker(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How a `Header::encoded_folder` of this tool relates to a folder, which need not exist.
+    fn encodes_folder(&self, _encoded: &str, _folder: &str) -> FolderMatch {
+        FolderMatch::No
+    }
+
+    /// The chat platforms that can call a server which this tool started with `client::GATEWAY_VARIABLE` set to `value`.
+    fn gateway(&self, _home: &Home, _value: &str) -> Option<client::Gateway> {
+        None
+    }
+
+    /// What the person must know once the log of a session that ended at this time is written back.
+    fn restore_warning(&self, _updated_at: schema::Time) -> Option<&'static str> {
+        None
+    }
+
     /// What the tool itself wrote down about its sessions, newest first.
     fn summaries(&self, _home: &Home) -> Vec<Summary> {
         Vec::new()
@@ -83,7 +150,7 @@ pub trait Adapter: Sync {
     fn discover(&self, root: &Root) -> Vec<Source>;
 
     /// What a new or changed file is, or `None` if it is no log after all.
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>>;
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>>;
 
     /// Hands over the changed sessions of a file that `identify` called a store.
     fn read_store(&self, _path: &Path, _store: &mut dyn Store) -> anyhow::Result<()> {
@@ -104,6 +171,14 @@ pub trait Adapter: Sync {
     /// Parses one generation of a log that is neither a transcript nor an attachment. Like a `LineParser`, it
     /// looks at nothing but its input, so that the archive can be rebuilt with no log on disk.
     fn parse(&self, document: &Document, out: &mut Parsed);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FolderMatch {
+    Same,
+    /// It is a folder below, or one whose name only starts alike: the encoding does not tell which.
+    PerhapsBelow,
+    No,
 }
 
 #[derive(Clone, Copy)]

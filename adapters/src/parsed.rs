@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use schema::{Entry, Header, Kind, Time};
+use schema::{Header, Kind, ParsedMessage, Time, Tokens, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -25,14 +25,37 @@ pub struct Problem {
     pub message: String,
 }
 
+/// A record of a transcript which tells that earlier turns were taken back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rewind {
+    /// Unique in its session and the same in each copy of the log, so that the rewind is applied once.
+    pub key: String,
+    pub undone: Undone,
+}
+
+/// Where the rewound messages begin. They end before the record that tells of the rewind.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Undone {
+    /// At the message with this key.
+    From(String),
+    /// After the message with this key, or at the very start.
+    After(Option<String>),
+    /// At the first message with this `ordinal` or a higher one.
+    FromOrdinal(i64),
+}
+
 #[derive(Default)]
 pub struct Parsed {
     /// Carries over from the session's earlier logs and generations.
     pub header: Header,
-    pub entries: Vec<Entry>,
+    pub messages: Vec<ParsedMessage>,
+    pub usage: Vec<Usage>,
+    /// Only for transcripts. A log that is parsed whole marks its messages itself.
+    pub rewinds: Vec<Rewind>,
     /// How often each record type that the parser does not know was met.
     pub unknown: BTreeMap<String, u64>,
     pub problems: Vec<Problem>,
+    /// How often `key_by_text` has seen each text, by its hash.
     occurrences: HashMap<String, u32>,
 }
 
@@ -42,10 +65,24 @@ impl Parsed {
     }
 
     /// Adds a message, unless it is prose with no text. A call or a result counts even when empty.
-    pub fn push(&mut self, entry: Entry) {
-        if matches!(entry.kind, Kind::ToolCall | Kind::ToolResult) || !entry.text.trim().is_empty() {
-            self.entries.push(entry);
+    pub fn push(&mut self, parsed: ParsedMessage) {
+        if matches!(parsed.kind, Kind::ToolCall | Kind::ToolResult) || !parsed.text.trim().is_empty() {
+            self.messages.push(parsed);
         }
+    }
+
+    /// Adds a model's call, unless it has no tokens: tools log zeros for what they have not counted.
+    pub fn spend(&mut self, usage: Usage) {
+        self.usage.extend(Some(usage).filter(|usage| usage.tokens != Tokens::default()));
+    }
+
+    pub fn rewind(&mut self, key: impl Into<String>, undone: Undone) {
+        self.rewinds.push(Rewind { key: key.into(), undone });
+    }
+
+    /// Marks the messages from index `first` on as taken back.
+    pub fn mark_rewound(&mut self, first: usize) {
+        self.messages[first..].iter_mut().for_each(|message| message.rewound = true);
     }
 
     pub fn unknown_type(&mut self, name: &str) {

@@ -12,7 +12,7 @@ const FILE_ARGUMENTS: &[&str] = &["path", "file_path", "target_file", "targetFil
 const FOLDER_ARGUMENTS: &[&str] =
     &["cwd", "working_directory", "target_directory", "targetDirectory", "search_directory"];
 
-/// The absolute paths that a session's calls have named. A folder's ends with a separator.
+/// The absolute paths that a session's calls have named. A folder's path ends with a separator.
 #[derive(Default)]
 pub struct Paths(Vec<String>);
 
@@ -40,7 +40,8 @@ impl Paths {
         self.0.iter().flat_map(|path| folders_of(path))
     }
 
-    /// The deepest folder that holds most of the paths: agents also look at a few files outside their project.
+    /// The deepest folder that holds three quarters of the paths: agents also look at a few files outside their
+    /// project.
     pub fn common_folder(&self) -> Option<&str> {
         let mut counts = BTreeMap::<&str, usize>::new();
         self.folders().for_each(|folder| *counts.entry(folder).or_default() += 1);

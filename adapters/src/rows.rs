@@ -24,7 +24,8 @@ impl<'a> Table<'a> {
         self.columns.contains(&column)
     }
 
-    /// The rows that `clauses` select, as objects without their nulls. The read is over when this returns.
+    /// The rows that `clauses` select, as objects without their nulls. All are read at once, so that no lock stays on
+    /// the other program's database.
     pub fn rows(&self, clauses: &str, params: impl Params) -> rusqlite::Result<Vec<Value>> {
         let mut query = self.db.prepare(&format!("SELECT {} FROM {} {clauses}", self.columns.join(", "), self.name))?;
         let rows = query.query_map(params, |row| {
@@ -43,7 +44,8 @@ impl<'a> Table<'a> {
         rows.collect()
     }
 
-    /// Sums up one session's rows with an aggregate `expression`, which must give text.
+    /// A cheap fingerprint of one session's rows, to tell whether they changed. `expression` is an SQL aggregate that
+    /// gives text.
     pub fn digest(&self, expression: &str, session: &str) -> rusqlite::Result<String> {
         let sql = format!("SELECT {expression} FROM {} WHERE session_id = ?1", self.name);
         self.db.prepare_cached(&sql)?.query_row([session], |row| row.get(0))

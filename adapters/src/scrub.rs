@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use crate::{json, jsonl};
+use crate::document;
 
 /// Endings of the names of fields that hold a credential or name an account, in lower case.
 const SECRET_NAMES: &[&str] = &["key", "token", "secret", "password", "credentials", "authorization", "repoowner"];
 
 /// Fields whose string is what was said, read or written. It stays as it is, even if it happens to be JSON.
-const VERBATIM: &[&str] = &["text", "rawText", "content", "contents", "output", "old_string", "new_string"];
+const VERBATIM: &[&str] =
+    &["text", "rawText", "content", "contents", "output", "old_string", "new_string", "Text", "old_text", "new_text"];
 
 /// JSON in strings nests beyond any one parse's limit. Whatever is deeper than this is left out.
 const DEEPEST: usize = 120;
@@ -16,7 +17,7 @@ const DEEPEST: usize = 120;
 /// Parses a row as JavaScript wrote it, and strips its credentials. What cannot be parsed cannot be stripped, and so
 /// must not be kept.
 pub fn parse(bytes: &[u8]) -> Option<Value> {
-    let mut value = parse_text(&String::from_utf8_lossy(bytes))?;
+    let mut value = document::parse(bytes)?;
     strip(&mut value, 0);
     Some(value)
 }
@@ -29,10 +30,6 @@ pub fn only(object: &Value, names: &[&str]) -> Value {
 pub fn push_line(lines: &mut Vec<u8>, line: &Value) {
     lines.extend_from_slice(line.to_string().as_bytes());
     lines.push(b'\n');
-}
-
-fn parse_text(text: &str) -> Option<Value> {
-    json::parse(text).or_else(|_| json::parse(&jsonl::without_lone_surrogates(text))).ok()
 }
 
 fn is_secret(name: &str, value: &Value) -> bool {
@@ -59,7 +56,7 @@ fn strip(value: &mut Value, depth: usize) -> bool {
         }),
         Value::Array(items) => items.iter_mut().for_each(|item| stripped |= strip(item, depth + 1)),
         Value::String(text) if text.starts_with(['{', '[']) => {
-            if let Some(mut inner) = parse_text(text)
+            if let Some(mut inner) = document::parse(text.as_bytes())
                 && strip(&mut inner, depth + 1)
             {
                 *text = inner.to_string();

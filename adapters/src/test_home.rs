@@ -7,7 +7,7 @@ use schema::{Action, Kind, Role, Time};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Adapter, Document, Home, Log, Parsed, Reading, Source, Store};
+use crate::{Adapter, Document, Home, Log, Parsed, Source, SourceKind, Store};
 
 pub struct TestHome {
     pub home: Home,
@@ -79,8 +79,8 @@ impl TestHome {
         let mut kept = Vec::new();
         for Source { path, .. } in self.sources(adapter) {
             match adapter.identify(&path)? {
-                Some(Reading::Store) => adapter.read_store(&path, &mut kept)?,
-                Some(Reading::File(log)) => {
+                Some(SourceKind::Store) => adapter.read_store(&path, &mut kept)?,
+                Some(SourceKind::File(log)) => {
                     let text = std::fs::read_to_string(&path)?;
                     kept.push(Kept {
                         log,
@@ -89,7 +89,7 @@ impl TestHome {
                         path: path.to_string_lossy().replace('\\', "/"),
                     });
                 }
-                Some(Reading::Unreadable(_)) | None => {}
+                Some(SourceKind::Unreadable(_)) | None => {}
             }
         }
         kept.sort_by_key(|kept| (kept.log.role, kept.log.name.clone()));
@@ -122,10 +122,11 @@ impl TestHome {
             all.header = out.header;
             all.problems.extend(out.problems);
             all.unknown.extend(out.unknown);
-            for entry in out.entries {
-                match all.entries.iter_mut().find(|known| known.key == entry.key) {
-                    Some(known) => *known = entry,
-                    None => all.entries.push(entry),
+            all.rewinds.extend(out.rewinds);
+            for message in out.messages {
+                match all.messages.iter_mut().find(|known| known.key == message.key) {
+                    Some(known) => *known = message,
+                    None => all.messages.push(message),
                 }
             }
         }
@@ -136,20 +137,24 @@ impl TestHome {
 impl Parsed {
     /// Each entry as `kind: text`.
     pub(crate) fn lines(&self) -> Vec<String> {
-        self.entries.iter().map(|entry| format!("{}: {}", entry.kind, entry.text)).collect()
+        self.messages.iter().map(|message| format!("{}: {}", message.kind, message.text)).collect()
     }
 
     pub(crate) fn texts(&self, kind: Kind) -> Vec<&str> {
-        self.entries.iter().filter(|entry| entry.kind == kind).map(|entry| entry.text.as_str()).collect()
+        self.messages.iter().filter(|message| message.kind == kind).map(|message| message.text.as_str()).collect()
+    }
+
+    pub(crate) fn rewound(&self) -> Vec<&str> {
+        self.messages.iter().filter(|message| message.rewound).map(|message| message.text.as_str()).collect()
     }
 
     /// The actions of the results.
     pub(crate) fn outcomes(&self) -> Vec<Action> {
-        let results = self.entries.iter().filter(|entry| entry.kind == Kind::ToolResult);
-        results.flat_map(|entry| entry.actions.clone()).collect()
+        let results = self.messages.iter().filter(|message| message.kind == Kind::ToolResult);
+        results.flat_map(|message| message.actions.clone()).collect()
     }
 
     pub(crate) fn actions(&self) -> Vec<Action> {
-        self.entries.iter().flat_map(|entry| entry.actions.clone()).collect()
+        self.messages.iter().flat_map(|message| message.actions.clone()).collect()
     }
 }

@@ -1,10 +1,32 @@
 //! Small operations on the text of messages that several tools need.
 
 use percent_encoding::percent_decode_str;
+use schema::Time;
 
 /// A short hash, for keys and change tokens.
 pub fn hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..16].to_owned()
+}
+
+/// What a prompt has in common with another tool's import of it, which keeps its time to the second.
+pub fn prompt_hash(folder: Option<&str>, at: Option<Time>, typed: &str) -> Option<String> {
+    Some(hash(format!("{} {} {typed}", folder?, at?.millis() / 1000).as_bytes()))
+}
+
+/// Separates the reasoning that a model wrote in tags from the reply after it. Only tags at the start count, because a
+/// reply may speak of them. An unclosed tag means that the model is still reasoning.
+pub fn split_thinking(text: &str) -> (String, &str) {
+    const TAGS: [(&str, &str); 3] =
+        [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<REASONING_SCRATCHPAD>", "</REASONING_SCRATCHPAD>")];
+    let (mut thoughts, mut reply) = (Vec::new(), text);
+    while let Some((rest, close)) =
+        TAGS.iter().find_map(|(open, close)| Some((reply.trim_start().strip_prefix(open)?, close)))
+    {
+        let (thought, after) = rest.split_once(close).unwrap_or((rest, ""));
+        thoughts.push(thought.trim());
+        reply = after.trim_start();
+    }
+    (thoughts.join("\n\n"), reply)
 }
 
 /// The text between `<tag>` and `</tag>`.
@@ -62,6 +84,13 @@ mod tests {
     fn only_known_closed_tags_are_cut() {
         let (typed, blocks) = cut_tags("<note a=1>x</note> fix <div>it</div> <note>open", &["note"]);
         assert_eq!((typed.as_str(), blocks.as_str()), ("fix <div>it</div> <note>open", "<note a=1>x</note>"));
+    }
+
+    #[test]
+    fn only_leading_tags_hold_reasoning() {
+        assert_eq!(split_thinking("<think>a</think>\n<think>\nb\n</think>\nDone."), ("a\n\nb".into(), "Done."));
+        assert_eq!(split_thinking("<think>still"), ("still".into(), ""));
+        assert_eq!(split_thinking("Use <think>x</think>."), (String::new(), "Use <think>x</think>."));
     }
 
     #[test]

@@ -35,7 +35,9 @@ named_enum! {
     /// Where an event stands now.
     Status {
         Open = "open",
+        // A goal, decision or rule that still holds. Work that is still to be done is `Open`.
         Current = "current",
+        // A goal that has seen no progress for days while the project moved on.
         Stalled = "stalled",
         Done = "done",
         Superseded = "superseded",
@@ -67,6 +69,8 @@ named_enum! {
     }
 }
 
+// Below, "a record" is an event that was recorded on purpose, and "a context" is the briefing that an agent is served.
+// `caveats` are warnings that the event is out of date; those that need a look at git are added only in a context.
 /// The fields that only some kinds of event have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -96,6 +100,12 @@ pub struct Detail {
     /// The question or proposal that a person's short answer refers to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
+    /// For a report of what a turn changed: the id of the turn's prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+    /// For such a report: the request or the subject of its commit, where that tells more than the report does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     /// Whether only a person can lift a blocker.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub needs_person: bool,
@@ -107,12 +117,27 @@ pub struct Detail {
     /// The files with uncommitted changes at a checkpoint.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub uncommitted: Vec<String>,
-    /// The address of the pull request that a command opened.
+    /// The address of the pull request that a command opened, or that a goal led to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// The memory file in which a person wrote it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Whether it rests on a reading of prose, and not on a log's structure or on a record.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub guessed: bool,
+    /// Whether a model of the user's chose it, with `curate`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub curated: bool,
+    /// In a context: in how many sessions the person gave this instruction, if in several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub times: Option<u32>,
+    /// In a context: the other branch or worktree that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub elsewhere: Option<String>,
+    /// What has happened since, which its words cannot know. A context adds those that take the repository to tell.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -133,4 +158,11 @@ pub struct Event {
     pub at: Time,
     #[serde(flatten)]
     pub detail: Detail,
+}
+
+impl Event {
+    /// Whether it is an edit of a turn that the person took back. It is history, but no part of the work.
+    pub fn is_rewound_edit(&self) -> bool {
+        self.kind == EventKind::FileChange && self.status == Some(Status::Superseded)
+    }
 }

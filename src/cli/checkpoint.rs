@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
 use serde_json::json;
 
 use super::output::{self, BOLD, DIM, GOOD, ID, PLAIN, paint};
-use crate::checkpoint::{self, Checkpoint};
-use crate::{dates, text};
+use crate::app::{Actor, App, Checkpoint, Freshness, NotSaved};
+use crate::base::error::Result;
+use crate::base::{dates, text};
 
 /// How many of the paths that were not saved are printed. `--json` has them all.
 const MOST_PATHS: usize = 30;
@@ -33,16 +33,14 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, folder) = (super::open()?, std::env::current_dir()?.canonicalize()?);
-    let projects = archive.snapshot()?.projects;
-    let all = || checkpoint::list(&archive, &projects, &folder);
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let (snapshot, folder) = (super::open(app, Freshness::AsIs)?, std::env::current_dir()?.canonicalize()?);
     match &args.why {
-        Some(why) => report(&checkpoint::take(&archive, &projects, &folder, why, &args.paths)?, args.json)?,
-        None => list(&all()?, args.json)?,
+        Some(why) => report(&snapshot.recorder(Actor::of_shell()).save_files(&folder, why, &args.paths)?, args.json)?,
+        None => list(&snapshot.checkpoints(&folder)?, args.json)?,
     }
     if args.write {
-        let (path, changed) = checkpoint::file::write(&folder, &all()?)?;
+        let (path, changed) = snapshot.write_checkpoints(&folder)?;
         output::note(&format!("{} {}.", path.display(), if changed { "was written" } else { "is up to date" }));
     }
     Ok(())
@@ -62,10 +60,10 @@ fn report(checkpoint: &Checkpoint, as_json: bool) -> Result<()> {
         }
         None => paint(PLAIN, "Recorded the checkpoint, without content."),
     }];
-    // What the person is least likely to expect comes first.
+    // Ignored files come last, since the person expects those to be left out.
     let mut left: Vec<_> = checkpoint.not_saved.iter().collect();
     left.sort_by_key(|left| left.reason == "ignored");
-    let named = |left: &&checkpoint::NotSaved| format!("Not saved: {} ({})", text::one_line(&left.path), left.reason);
+    let named = |left: &&NotSaved| format!("Not saved: {} ({})", text::one_line(&left.path), left.reason);
     lines.extend(left.iter().take(MOST_PATHS).map(|left| paint(ID, named(left))));
     if left.len() > MOST_PATHS {
         let more = left.len() - MOST_PATHS;

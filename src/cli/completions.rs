@@ -1,8 +1,9 @@
 use std::io::Write;
 
-use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+
+use crate::base::error::Result;
 
 /// Print the completion script for a shell
 ///
@@ -14,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    // The generator panics on a closed pipe.
+    // The script is buffered, because the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
     Ok(std::io::stdout().write_all(&script)?)

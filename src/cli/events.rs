@@ -1,12 +1,12 @@
-use anyhow::Result;
-use schema::{Event, EventKind, Status};
+use schema::{EventKind, Status};
 use serde_json::json;
 
-use super::Reading;
+use super::ReadOptions;
 use super::output::{self, DIM, ID, NAME, PLAIN};
 use super::table::{self, Column};
-use crate::filter::Filters;
-use crate::{dates, events, ids};
+use crate::app::{App, EventQuery, FilterArgs, ProjectEvent};
+use crate::base::error::Result;
+use crate::base::{dates, ids};
 
 /// List goals, decisions, open work, commands and test results, oldest first
 #[derive(clap::Args)]
@@ -25,26 +25,21 @@ pub struct Args {
     #[arg(long, short = 'n', default_value_t = 50)]
     limit: usize,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterArgs,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let request = events::Request {
-        filter: args.filters.resolve(&archive, &catalog)?,
-        session: args.session.as_deref().map(|name| catalog.find(name)).transpose()?,
-        kinds: args.kind.clone(),
-        status: args.status,
-        limit: args.limit,
-    };
-    let events = events::select(&archive, &catalog, &request)?;
-    if args.reading.json {
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let snapshot = args.read.open(app)?;
+    let (filters, session, kinds) = (&args.filters, args.session.as_deref(), args.kind.clone());
+    let events = snapshot.events(EventQuery { filters, session, kinds, status: args.status, limit: args.limit })?;
+    let events = snapshot.with_projects(events)?;
+    if args.read.json {
         return output::print_json(&json!({"events": events}));
     }
     if events.is_empty() {
-        output::note(&why_empty(args).unwrap_or_else(|| super::list::why_empty(&catalog, &args.filters)));
+        output::note(&why_empty(args).unwrap_or_else(|| super::list::why_empty(&snapshot, &args.filters)));
         return Ok(());
     }
     output::print(table(&events))?;
@@ -54,16 +49,17 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn table(events: &[Event]) -> Vec<String> {
+fn table(events: &[ProjectEvent]) -> Vec<String> {
     let columns = [
         Column::new("ID", ID),
         Column::new("WHEN", DIM).optional(),
         Column::new("KIND", NAME),
         Column::new("STATUS", PLAIN).optional(),
+        Column::new("PROJECT", NAME).at_most(20).optional(),
         Column::new("SESSION", DIM).optional(),
         Column::new("TEXT", PLAIN),
     ];
-    let row = |event: &Event| {
+    let row = |ProjectEvent { event, project }: &ProjectEvent| {
         let exit = || event.detail.exit_code.filter(|code| *code != 0).map(|code| format!("exit {code}"));
         let status = event.status.map(Status::name).or(event.detail.outcome.map(|outcome| outcome.name()));
         vec![
@@ -71,6 +67,7 @@ fn table(events: &[Event]) -> Vec<String> {
             dates::minute(event.at),
             event.kind.to_string(),
             status.map(str::to_owned).or_else(exit).unwrap_or_default(),
+            project.as_deref().and_then(|root| root.rsplit('/').next()).unwrap_or_default().to_owned(),
             event.session.as_deref().map(ids::short).unwrap_or_default().to_owned(),
             event.text.clone(),
         ]

@@ -1,16 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::output::{self, PLAIN, paint};
 use super::{list, sync};
-use crate::archive::Archive;
-use crate::archive::catalog::{Catalog, Session};
-use crate::forget::{self, Plan};
-use crate::sync::Options;
-use crate::text::count;
-use crate::{ids, remote};
+use crate::app::{App, ForgetPlan, Forgetting, checked};
+use crate::base::error::{Result, ensure};
+use crate::base::text::count;
+use crate::base::{dates, ids};
 
 /// How many of the tools' files that still hold the sessions are named. `--json` has them all.
 const LOGS_SHOWN: usize = 10;
@@ -19,11 +16,14 @@ const LOGS_SHOWN: usize = 10;
 #[derive(clap::Args)]
 pub struct Args {
     /// Sessions, each by its id, its native id, or a unique start of either
-    #[arg(value_name = "ID", required_unless_present = "project")]
+    #[arg(value_name = "ID", required_unless_present_any = ["project", "until"])]
     ids: Vec<String>,
-    /// All sessions and recorded events of the project that this folder belongs to
+    /// All sessions and recorded events of this project, by its name or any of its folders
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
+    /// All sessions that had ended by this time, such as 2025-12-31 or 1y; with --project, only that project's
+    #[arg(long, value_name = "WHEN", conflicts_with = "ids", value_parser = checked(dates::end_of))]
+    until: Option<String>,
     /// Only show what would go
     #[arg(long)]
     dry_run: bool,
@@ -35,29 +35,34 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let archive = super::open()?;
-    // A fork that has not been read yet would lose its history.
-    sync::warn(&sync::with_progress(&archive, Options::default())?);
-    let catalog = Catalog::load_with_excluded(&archive)?;
-    let mut named = find(&archive, &catalog, &args.ids)?;
-    let folder = args.project.as_ref().map(|folder| archive.settings.expand(&folder.to_string_lossy()));
-    let project = folder.map(|folder| catalog.projects.at(&folder));
-    let mut plan = Plan::new(&archive, &catalog, &named, project.as_ref())?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    sync::now(app)?;
+    let (archive, mut project) = (app.forgetting()?, args.project.as_deref());
+    let mut named = Vec::new();
+    for name in args.ids.iter().map(|name| name.trim()) {
+        match archive.find(name)? {
+            Some(session) => named.push(session),
+            None => output::note(&format!("Session {name} is already forgotten.")),
+        }
+    }
+    if let Some(until) = &args.until {
+        named = archive.ended_by(until, project.take())?;
+    }
+    let mut plan = archive.plan(&named, project)?;
     let asks = !args.yes && !args.dry_run && !plan.is_empty();
     if !args.json {
-        output::print(describe(&catalog, &plan))?;
+        output::print(describe(&archive, &plan))?;
     } else if asks {
-        describe(&catalog, &plan).iter().for_each(|line| output::note(line));
+        describe(&archive, &plan).iter().for_each(|line| output::note(line));
     }
     while asks && !plan.copies.is_empty() && ask("Forget the sessions that hold copies too?")? {
         named.extend(&plan.copies);
-        plan = Plan::new(&archive, &catalog, &named, project.as_ref())?;
-        describe(&catalog, &plan).iter().for_each(|line| output::note(line));
+        plan = archive.plan(&named, project)?;
+        describe(&archive, &plan).iter().for_each(|line| output::note(line));
     }
     let forgets = !args.dry_run && !plan.is_empty() && (args.yes || ask("Forget for good? This cannot be undone.")?);
     if forgets {
-        plan.carry_out(&archive, &sync::lock(&archive)?)?;
+        archive.carry_out(&plan, &output::feedback())?;
     }
     if args.json {
         let mut report = json!(plan);
@@ -67,27 +72,12 @@ pub fn run(args: &Args) -> Result<()> {
     output::print(if forgets { what_remains(&archive, &plan)? } else { vec!["Nothing was forgotten.".to_owned()] })
 }
 
-fn find<'a>(archive: &Archive, catalog: &'a Catalog, names: &[String]) -> Result<Vec<&'a Session>> {
-    let mut sessions = Vec::new();
-    for name in names.iter().map(|name| name.trim()) {
-        let fits = |session: &Session| session.id.starts_with(name) || session.native_id.starts_with(name);
-        if !catalog.sessions.iter().any(fits) && forget::is_forgotten(archive, name)? {
-            output::note(&format!("Session {name} is already forgotten."));
-        } else {
-            sessions.push(catalog.find(name)?);
-        }
-    }
-    Ok(sessions)
-}
-
-fn describe(catalog: &Catalog, plan: &Plan) -> Vec<String> {
+fn describe(archive: &Forgetting, plan: &ForgetPlan) -> Vec<String> {
     if plan.is_empty() {
         return vec!["The archive holds nothing of that.".to_owned()];
     }
-    let goes = |id: &str| plan.sessions.iter().any(|session| session.id == id);
-    let is_under_another =
-        |session: &&Session| session.is_delegated() && catalog.lineage(session).skip(1).any(|above| goes(&above.id));
-    let (subagents, sessions): (Vec<_>, Vec<_>) = plan.sessions.iter().copied().partition(is_under_another);
+    let (subagents, sessions): (Vec<_>, Vec<_>) =
+        plan.sessions.iter().copied().partition(|session| archive.goes_with_its_parent(plan, session));
     let mut lines = vec![format!(
         "To be removed from the archive: {}, {} and {}.",
         count(sessions.len(), "session"),
@@ -106,7 +96,7 @@ fn describe(catalog: &Catalog, plan: &Plan) -> Vec<String> {
     lines
 }
 
-fn what_remains(archive: &Archive, plan: &Plan) -> Result<Vec<String>> {
+fn what_remains(archive: &Forgetting, plan: &ForgetPlan) -> Result<Vec<String>> {
     let mut lines = vec!["\nForgotten. No sync will bring it back.".to_owned()];
     if !plan.copies.is_empty() {
         let copies: Vec<_> = plan.copies.iter().map(|session| ids::short(&session.id)).collect();
@@ -120,9 +110,9 @@ fn what_remains(archive: &Archive, plan: &Plan) -> Result<Vec<String>> {
     for path in &plan.saved_archives {
         lines.push(paint(PLAIN, format!("The damaged archive saved as {path} may hold it too; delete that yourself.")));
     }
-    if let Some(remote) = remote::state(archive)? {
+    if let Some(target) = archive.target()? {
         let until = "until you and the machine that pushed it have run `pull` and `push`";
-        lines.push(paint(PLAIN, format!("If it was pushed, {} holds it {until}.", remote.target)));
+        lines.push(paint(PLAIN, format!("If it was pushed, {target} holds it {until}.")));
     }
     Ok(lines)
 }

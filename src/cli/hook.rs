@@ -1,19 +1,20 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use adapters::client::Moment;
-use anyhow::{Context, Result};
-
 use super::output;
-use crate::setup::hook::{self, Call};
+use crate::app::HookCall;
+use crate::base::error::Result;
+use crate::base::markers::CURATING_VARIABLE;
+use crate::hook;
+use crate::hook::Answer;
 
-/// Leaves a little of the promised second for starting and ending the process.
+/// A hook must answer within a second. The rest of that is for starting and ending the process.
 const MILLISECONDS: u64 = 850;
 
 /// Answer a client's hook; `install` registers this
 ///
 /// Reads the client's JSON on stdin. It answers within a second, and always exits with status 0.
-// Clients take status 2 for a veto, so no value here is checked as usage.
+// Clients take exit status 2, which clap gives for a usage error, as a veto. So clap checks no value here.
 #[derive(clap::Args)]
 pub struct Args {
     /// The client, such as claude-code
@@ -32,17 +33,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if let Err(error) = answer(args) {
-        output::warning(&format!("session-memory: {error:#}; `session-memory doctor` says more"));
+    if std::env::var_os(CURATING_VARIABLE).is_none()
+        && let Err(error) = answer(args)
+    {
+        output::warning(&format!("session-memory: {error}; `session-memory doctor` says more"));
     }
     Ok(())
 }
 
 fn answer(args: &Args) -> Result<()> {
-    let adapter = args.tool.as_deref().and_then(adapters::by_id).context("the hook names no supported tool")?;
-    let mut moments = [Moment::SessionStart, Moment::TurnEnd].into_iter();
-    let moment = moments.find(|moment| args.moment.as_deref() == Some(moment.name()));
-    let moment = moment.context("the hook names neither session-start nor turn-end")?;
-    let call = Call { adapter, moment, data: args.data.clone(), time: Duration::from_millis(args.within) };
-    hook::answer(call)?.map_or(Ok(()), |reply| output::print_json(&reply))
+    let call = HookCall::new(args.tool.as_deref(), args.moment.as_deref(), args.data.clone())?;
+    let Answer { reply, alerts } = hook::answer(call, Duration::from_millis(args.within))?;
+    alerts.iter().for_each(|alert| output::warning(&format!("session-memory: {alert}")));
+    reply.map_or(Ok(()), |reply| output::print_json(&reply))
 }

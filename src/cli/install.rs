@@ -1,13 +1,8 @@
-use anyhow::{Result, ensure};
-
 use super::output::{self, BAD, BOLD, DIM, GOOD, PLAIN, paint};
 use super::sync;
-use crate::archive::Archive;
-use crate::config::ToolId;
-use crate::settings::Settings;
-use crate::setup::install::{self, Edit, Request};
-use crate::sync::Options;
-use crate::text::count;
+use crate::app::{App, Edit, InstallRequest, ToolId};
+use crate::base::error::{Result, ensure};
+use crate::base::text::count;
 
 /// Set up every coding agent to use the memory, schedule a sync, and import
 ///
@@ -24,27 +19,33 @@ pub struct Args {
     /// Set up no periodic sync
     #[arg(long)]
     no_schedule: bool,
+    /// Have the scheduled sync send finished sessions to this tool or command, as `curate --with` does
+    #[arg(long, value_name = "TOOL", conflicts_with = "no_curate")]
+    curate: Option<String>,
+    /// Turn that off again
+    #[arg(long)]
+    no_curate: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let settings = Settings::from_environment()?;
-    // Clients are not pointed at an archive that cannot be opened.
-    let archive = (!args.dry_run).then(|| Archive::open(&settings)).transpose()?;
-    let request =
-        Request { clients: &args.client, hooks: !args.no_hooks, schedule: !args.no_schedule, dry_run: args.dry_run };
-    let report = install::install(&settings, &request)?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let request = InstallRequest {
+        clients: &args.client,
+        hooks: !args.no_hooks,
+        schedule: !args.no_schedule,
+        curate: (args.curate.is_some() || args.no_curate).then_some(args.curate.as_deref()),
+        dry_run: args.dry_run,
+    };
+    let report = app.install(&request)?;
     print_edits(&report.edits, if args.dry_run { "would set up" } else { "set up" })?;
     let is_unchanged = report.edits.iter().all(|edit| matches!(edit.outcome, Ok(false)));
     if is_unchanged {
         output::print(["Nothing changed.".to_owned()])?;
     }
-    if let Some(archive) = archive {
-        let synced = sync::with_progress(&archive, Options { retry_now: true, ..Options::default() })?;
-        sync::warn(&synced);
-        output::print([format!("\n{}", sync::summary(&synced))])?;
+    if !args.dry_run {
+        output::print([format!("\n{}", sync::summary(&sync::now(app)?))])?;
     }
     if !report.steps.is_empty() {
         let steps = report.steps.iter().map(|step| format!("- {}", paint(PLAIN, step)));
@@ -74,7 +75,7 @@ pub fn print_edits(edits: &[Edit], changed: &str) -> Result<()> {
 
 pub fn ensure_all_done(edits: &[Edit]) -> Result<()> {
     let failures: Vec<_> = edits.iter().filter_map(|edit| edit.outcome.as_ref().err()).collect();
-    failures.iter().for_each(|failure| output::warning(&format!("{failure:#}")));
+    failures.iter().for_each(|failure| output::warning(&format!("{failure}")));
     ensure!(
         failures.is_empty(),
         "{} failed; mend what is named above, and run this again",

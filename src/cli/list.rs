@@ -1,14 +1,14 @@
-use anyhow::Result;
-use serde_json::json;
-
-use super::Reading;
+use super::ReadOptions;
 use super::output::{self, DIM, ID, NAME, PLAIN};
 use super::table::{self, Column};
-use crate::archive::catalog::{Catalog, Presence, Session};
-use crate::filter::Filters;
-use crate::{dates, ids};
+use crate::app::{App, FilterArgs, Presence, Session, Snapshot};
+use crate::base::error::Result;
+use crate::base::{dates, ids};
 
 const MACHINE_COLUMN: usize = 4;
+
+/// On a terminal with fewer columns than this, the time of day is dropped to leave room for the tool and the title.
+const NARROW: usize = 100;
 
 /// List sessions, newest first
 #[derive(clap::Args)]
@@ -17,49 +17,56 @@ pub struct Args {
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: usize,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterArgs,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let mut sessions = args.filters.resolve(&archive, &catalog)?.sessions(&catalog);
-    let total = sessions.len();
-    sessions.truncate(if args.limit == 0 { total } else { args.limit });
-    if args.reading.json {
-        return output::print_json(&json!({"sessions": sessions, "total": total}));
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let snapshot = args.read.open(app)?;
+    if args.read.json {
+        return output::print_json(&snapshot.sessions(&args.filters, 0, args.limit)?);
     }
-    if sessions.is_empty() {
-        output::note(&why_empty(&catalog, &args.filters));
+    let (rows, total) = snapshot.session_rows(&args.filters, args.limit)?;
+    if rows.is_empty() {
+        output::note(&why_empty(&snapshot, &args.filters));
         return Ok(());
     }
-    output::print(table(&sessions))?;
-    if sessions.len() < total {
-        output::note(&format!("{} of {total} sessions; --limit 0 lists all.", sessions.len()));
+    output::print(folded_table(&rows))?;
+    if rows.len() < total {
+        output::note(&format!("{} of {total} sessions; --limit 0 lists all.", rows.len()));
     }
     Ok(())
 }
 
 pub fn table(sessions: &[&Session]) -> Vec<String> {
+    folded_table(&sessions.iter().map(|session| (*session, 1)).collect::<Vec<_>>())
+}
+
+/// Each row is a session, and how many similar automated sessions are folded into that row.
+pub fn folded_table(rows: &[(&Session, usize)]) -> Vec<String> {
+    let is_narrow = output::width().is_some_and(|width| width < NARROW);
     let mut columns = vec![
         Column::new("ID", ID),
         Column::new("UPDATED", DIM),
         Column::new("TOOL", PLAIN).optional(),
-        Column::new("PROJECT", NAME).at_most(20).optional(),
+        Column::new("PROJECT", NAME).at_most(if is_narrow { 16 } else { 20 }),
         Column::new("MSGS", DIM).right().optional(),
         Column::new("BRANCH", DIM).at_most(20).optional(),
         Column::new("TITLE", PLAIN),
     ];
-    let several_machines = sessions.iter().any(|session| session.machine != sessions[0].machine);
+    let several_machines = rows.iter().any(|(session, _)| session.machine != rows[0].0.machine);
     if several_machines {
         columns.insert(MACHINE_COLUMN, Column::new("MACHINE", PLAIN).at_most(16).optional());
     }
-    let row = |session: &&Session| {
-        let label = state(session).map(|state| format!("[{state}] ")).unwrap_or_default();
+    let row = |(session, count): &(&Session, usize)| {
+        let label = match count {
+            1 => label(session),
+            _ => format!("[{count} automated] "),
+        };
         let mut cells = vec![
             ids::short(&session.id).to_owned(),
-            dates::minute(session.updated_at),
+            if is_narrow { dates::day(session.updated_at) } else { dates::minute(session.updated_at) },
             session.tool.clone(),
             session.project_name().to_owned(),
             session.messages.to_string(),
@@ -71,16 +78,21 @@ pub fn table(sessions: &[&Session]) -> Vec<String> {
         }
         cells
     };
-    table::lines(&columns, sessions.iter().map(row))
+    table::lines(&columns, rows.iter().map(row))
+}
+
+/// What goes before a session's title.
+pub fn label(session: &Session) -> String {
+    state(session).or(session.automated.then_some("automated")).map(|state| format!("[{state}] ")).unwrap_or_default()
 }
 
 pub fn state(session: &Session) -> Option<&'static str> {
     if session.partial { Some("prompts only") } else { (session.source == Presence::Deleted).then_some("archive only") }
 }
 
-pub fn why_empty(catalog: &Catalog, filters: &Filters) -> String {
-    match (catalog.listed().count(), filters.describe()) {
-        (1.., Some(filters)) => format!("No session passes {filters}."),
+pub fn why_empty(snapshot: &Snapshot, filters: &FilterArgs) -> String {
+    match (snapshot.is_empty(), filters.describe()) {
+        (false, Some(filters)) => format!("No session passes {filters}."),
         _ => "The archive has no sessions yet. `session-memory status` shows where logs were looked for.".to_owned(),
     }
 }

@@ -1,6 +1,5 @@
-use anyhow::Result;
-
-use crate::settings::Settings;
+use crate::app::App;
+use crate::base::error::Result;
 
 /// Serve the archive to a coding agent, over MCP on standard input and output
 ///
@@ -8,6 +7,6 @@ use crate::settings::Settings;
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: &Args) -> Result<()> {
-    crate::mcp::serve(Settings::from_environment()?)
+pub fn run(app: &App, _: &Args) -> Result<()> {
+    crate::mcp::serve(app.clone())
 }

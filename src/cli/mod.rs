@@ -1,25 +1,38 @@
 //! The command line. Each subcommand's file holds its arguments, their help and its code.
 
+mod blame;
 mod checkpoint;
 mod completions;
 mod context;
+mod curate;
 mod doctor;
 mod events;
+mod fix;
 mod forget;
 mod handoff;
+mod help;
 mod hook;
 mod init;
 mod install;
+mod keys;
 mod list;
 mod mcp;
 mod output;
+mod pager;
+mod picker;
+mod projects;
+mod prose;
+#[cfg(feature = "remote")]
 mod pull;
+#[cfg(feature = "remote")]
 mod push;
 mod record;
 mod reindex;
+mod report;
 mod resolve;
 mod restore;
 mod resume;
+mod review;
 mod search;
 mod serve;
 mod show;
@@ -29,18 +42,18 @@ mod status;
 mod sync;
 mod table;
 mod uninstall;
+mod usage;
 mod watch;
 
-use std::io::ErrorKind;
+use std::io::IsTerminal;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::archive::catalog::Catalog;
-use crate::archive::{Archive, database};
-use crate::settings::Settings;
+use crate::app::{App, CatchUp, Freshness, Snapshot};
+use crate::base::error::{ErrorKind, Result};
 
 /// One searchable archive of your coding agents' sessions, served back to them as context.
 ///
@@ -50,6 +63,12 @@ use crate::settings::Settings;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value_t, ignore_case = true, display_order = 900)]
+    color: ColorChoice,
+    /// Do not send long output through $PAGER
+    #[arg(long, global = true, display_order = 900)]
+    no_pager: bool,
 }
 
 #[derive(Subcommand)]
@@ -60,9 +79,14 @@ enum Command {
     List(list::Args),
     Show(show::Args),
     Search(search::Args),
+    Blame(blame::Args),
     Events(events::Args),
     Sql(sql::Args),
     Serve(serve::Args),
+
+    Projects(projects::Args),
+    Report(report::Args),
+    Usage(usage::Args),
 
     Context(context::Args),
     Resume(resume::Args),
@@ -70,6 +94,7 @@ enum Command {
 
     Record(record::Args),
     Resolve(resolve::Args),
+    Curate(curate::Args),
     Checkpoint(checkpoint::Args),
 
     Install(install::Args),
@@ -84,64 +109,112 @@ enum Command {
     Restore(restore::Args),
     Reindex(reindex::Args),
     Forget(forget::Args),
+    #[cfg(feature = "remote")]
     Push(push::Args),
+    #[cfg(feature = "remote")]
     Pull(pull::Args),
+}
+
+impl Command {
+    /// Whether it prints a result that may be long, and asks nothing.
+    fn is_paged(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            List(_)
+                | Show(_)
+                | Search(_)
+                | Blame(_)
+                | Projects(_)
+                | Report(_)
+                | Usage(_)
+                | Events(_)
+                | Sql(_)
+                | Context(_)
+                | Handoff(_)
+        )
+    }
 }
 
 /// Runs the program with this process's arguments.
 pub fn run() -> ExitCode {
     let mut args: Vec<_> = std::env::args_os().collect();
     search::shield_exclusions(&mut args);
-    let Err(error) = dispatch(Cli::parse_from(args).command) else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+    let matches = help::grouped(Cli::command()).get_matches_from(args);
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match cli.color {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
-    let remedy = database::remedy(&error).map(|remedy| format!(". {remedy}")).unwrap_or_default();
-    output::error(&format!("{error:#}{remedy}"));
-    ExitCode::FAILURE
+    if cli.no_pager || !std::io::stdout().is_terminal() {
+        pager::forbid();
+    }
+    pager::want(cli.command.as_ref().is_some_and(Command::is_paged));
+    let outcome = dispatch(cli.command);
+    pager::finish();
+    match outcome {
+        Err(error) if error.kind() != ErrorKind::ClosedOutput => {
+            output::error(&error.to_string());
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// Exits as clap does for a mistake that only shows once the command runs.
+fn usage_error(command: &str, message: &str) -> ! {
+    let mut cli = Cli::command();
+    cli.build();
+    let mut command = cli.find_subcommand(command).unwrap_or(&cli).clone();
+    command.error(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
 }
 
 fn dispatch(command: Option<Command>) -> Result<()> {
-    let Some(command) = command else { return start::run() };
+    let app = App::from_environment;
+    let Some(command) = command else { return start::run(&app()?) };
     match command {
-        Command::Sync(args) => sync::run(&args),
-        Command::Watch(args) => watch::run(&args),
-        Command::List(args) => list::run(&args),
-        Command::Show(args) => show::run(&args),
-        Command::Search(args) => search::run(&args),
-        Command::Events(args) => events::run(&args),
-        Command::Sql(args) => sql::run(&args),
-        Command::Serve(args) => serve::run(&args),
-        Command::Context(args) => context::run(&args),
-        Command::Resume(args) => resume::run(&args),
-        Command::Handoff(args) => handoff::run(&args),
-        Command::Record(args) => record::run(&args),
-        Command::Resolve(args) => resolve::run(&args),
-        Command::Checkpoint(args) => checkpoint::run(&args),
-        Command::Install(args) => install::run(&args),
-        Command::Uninstall(args) => uninstall::run(&args),
-        Command::Init(args) => init::run(&args),
-        Command::Doctor(args) => doctor::run(&args),
-        Command::Status(args) => status::run(&args),
+        Command::Sync(args) => sync::run(&app()?, &args),
+        Command::Watch(args) => watch::run(&app()?, &args),
+        Command::List(args) => list::run(&app()?, &args),
+        Command::Show(args) => show::run(&app()?, &args),
+        Command::Search(args) => search::run(&app()?, &args),
+        Command::Blame(args) => blame::run(&app()?, &args),
+        Command::Events(args) => events::run(&app()?, &args),
+        Command::Sql(args) => sql::run(&app()?, &args),
+        Command::Serve(args) => serve::run(&app()?, &args),
+        Command::Projects(args) => projects::run(&app()?, &args),
+        Command::Report(args) => report::run(&app()?, &args),
+        Command::Usage(args) => usage::run(&app()?, &args),
+        Command::Context(args) => context::run(&app()?, &args),
+        Command::Resume(args) => resume::run(&app()?, &args),
+        Command::Handoff(args) => handoff::run(&app()?, &args),
+        Command::Record(args) => record::run(&app()?, &args),
+        Command::Resolve(args) => resolve::run(&app()?, &args),
+        Command::Curate(args) => curate::run(&app()?, &args),
+        Command::Checkpoint(args) => checkpoint::run(&app()?, &args),
+        Command::Install(args) => install::run(&app()?, &args),
+        Command::Uninstall(args) => uninstall::run(&app()?, &args),
+        Command::Init(args) => init::run(&app()?, &args),
+        Command::Doctor(args) => doctor::run(&app()?, &args),
+        Command::Status(args) => status::run(&app()?, &args),
         Command::Completions(args) => completions::run(&args),
-        Command::Mcp(args) => mcp::run(&args),
+        Command::Mcp(args) => mcp::run(&app()?, &args),
         Command::Hook(args) => hook::run(&args),
-        Command::Restore(args) => restore::run(&args),
-        Command::Reindex(args) => reindex::run(&args),
-        Command::Forget(args) => forget::run(&args),
-        Command::Push(args) => push::run(&args),
-        Command::Pull(args) => pull::run(&args),
+        Command::Restore(args) => restore::run(&app()?, &args),
+        Command::Reindex(args) => reindex::run(&app()?, &args),
+        Command::Forget(args) => forget::run(&app()?, &args),
+        #[cfg(feature = "remote")]
+        Command::Push(args) => push::run(&app()?, &args),
+        #[cfg(feature = "remote")]
+        Command::Pull(args) => pull::run(&app()?, &args),
     }
-}
-
-fn open() -> Result<Archive> {
-    Archive::open(&Settings::from_environment()?)
 }
 
 /// The options of every command that reads the archive.
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
-struct Reading {
+struct ReadOptions {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -150,28 +223,32 @@ struct Reading {
     no_sync: bool,
 }
 
-impl Reading {
-    /// How long a reader waits for another process's sync before it answers from what there is.
-    const PATIENCE: Duration = Duration::from_secs(2);
-
-    /// Opens the archive, caught up, and holds it still so that all of an answer is from one moment.
-    fn open(&self) -> Result<(Archive, Catalog)> {
-        let archive = open()?;
-        if !self.no_sync {
-            let options = crate::sync::Options { progress: output::progress_bar(), ..Default::default() };
-            let caught_up = crate::sync::catch_up(&archive, Self::PATIENCE, &options);
-            options.progress.finish_and_clear();
-            match caught_up {
-                Ok(report) if report.behind => {
-                    output::note("Another sync is running, so the newest messages may be missing.")
-                }
-                Ok(report) => sync::warn(&report),
-                Err(error) => output::warning(&format!(
-                    "cannot catch up with the logs, so the newest messages may be missing: {error:#}"
-                )),
-            }
-        }
-        let catalog = archive.snapshot()?;
-        Ok((archive, catalog))
+impl ReadOptions {
+    fn open(&self, app: &App) -> Result<Snapshot> {
+        open(app, if self.no_sync { Freshness::AsIs } else { Freshness::CaughtUp(output::progress_bar()) })
     }
+}
+
+/// A flag that Ctrl-C or a request to terminate sets, in place of ending the process.
+fn stop_on_interrupt() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let asked_to_stop = stop.clone();
+    ctrlc::set_handler(move || asked_to_stop.store(true, Ordering::Relaxed))?;
+    Ok(stop)
+}
+
+/// Opens the archive, and says if it is behind or has lost a file.
+fn open(app: &App, freshness: Freshness) -> Result<Snapshot> {
+    let snapshot = app.open(freshness)?;
+    match &snapshot.catch_up {
+        CatchUp::Skipped => {}
+        CatchUp::Done(report) => sync::warn(report),
+        CatchUp::Behind => output::note("Another sync is running, so the newest messages may be missing."),
+        CatchUp::ReadOnly => output::note("The data folder is read-only here, so the newest messages may be missing."),
+        CatchUp::Failed(error) => {
+            output::warning(&format!("cannot catch up with the logs, so the newest messages may be missing: {error}"))
+        }
+    }
+    snapshot.losses()?.iter().for_each(|loss| output::warning(&loss.to_string()));
+    Ok(snapshot)
 }

@@ -1,14 +1,17 @@
 //! Writes results to stdout and messages to stderr. Colour is dropped off a terminal and under `NO_COLOR`.
 
 use std::fmt::Display;
-use std::io::{BufWriter, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 
+use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::text;
+use super::pager;
+use crate::app::Feedback;
+use crate::base::error::Result;
+use crate::base::text;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -25,9 +28,22 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// Prints lines that `paint` has made.
 pub fn print(lines: impl IntoIterator<Item = String>) -> Result<()> {
-    let mut out = BufWriter::new(anstream::stdout().lock());
-    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    Ok(out.flush()?)
+    let text: String = lines.into_iter().map(|line| line + "\n").collect();
+    print_text(&if has_colour() { text } else { anstream::adapter::strip_str(&text).to_string() })
+}
+
+/// Prints text that is safe for a terminal, as it is.
+pub fn print_text(text: &str) -> Result<()> {
+    Ok(pager::write(text.as_bytes())?)
+}
+
+pub fn has_colour() -> bool {
+    AutoStream::choice(&std::io::stdout()) != ColorChoice::Never
+}
+
+/// Whether a person is there to read and to answer.
+pub fn is_interactive() -> bool {
+    std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -42,7 +58,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
         if matches!(c, '\u{7f}'..='\u{9f}') { safe.push_str(&format!("\\u{:04x}", u32::from(c))) } else { safe.push(c) }
     }
     safe.push('\n');
-    Ok(std::io::stdout().write_all(safe.as_bytes())?)
+    print_text(&safe)
 }
 
 /// The terminal's width, or `None` where output goes to a file or a pipe, and is not cut.
@@ -51,8 +67,10 @@ pub fn width() -> Option<usize> {
 }
 
 fn tell(message: String) {
-    // With stderr closed there is nobody to tell.
-    let _ = writeln!(anstream::stderr(), "{message}");
+    // A message written past a running pager would garble its screen. If stderr is closed too, it is dropped.
+    if !(pager::is_running() && std::io::stderr().is_terminal() && print([message.clone()]).is_ok()) {
+        let _ = writeln!(anstream::stderr(), "{message}");
+    }
 }
 
 pub fn note(message: &str) {
@@ -71,4 +89,9 @@ pub fn error(message: &str) {
 pub fn progress_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("Reading logs {wide_bar} {decimal_bytes} of {decimal_total_bytes}");
     ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+/// Shows a sync's progress, and its messages as notes.
+pub fn feedback() -> Feedback<'static> {
+    Feedback { progress: progress_bar(), tell: &note }
 }

@@ -1,9 +1,9 @@
-use anyhow::Result;
 use indicatif::DecimalBytes;
 
 use super::push::{conclude, with_progress};
-use crate::remote::{self, Report, Target};
-use crate::text::count;
+use crate::app::{App, TransferReport};
+use crate::base::error::Result;
+use crate::base::text::count;
 
 /// Merge what your other machines have pushed
 #[derive(clap::Args)]
@@ -15,14 +15,12 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let archive = super::open()?;
-    let target = Target::chosen(&archive.settings, args.target.as_deref())?;
-    let report = with_progress("Pulling", |options| remote::pull(&archive, &target, options))?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let report = with_progress("Pulling", |feedback| app.pull(args.target.as_deref(), feedback))?;
     conclude(&report, args.json, &summary(&report))
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &TransferReport) -> String {
     if report.packs == 0 {
         return format!("Nothing new from {}.", report.target);
     }

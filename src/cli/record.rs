@@ -1,24 +1,24 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use schema::{Author, Detail, Event, EventKind};
+use schema::{Event, EventKind};
 use serde_json::json;
 
 use super::output::{self, ID, PLAIN, paint};
-use crate::recorded::{self, NewEvent, checked};
-use crate::{ids, text};
+use crate::app::{Actor, App, Applied, Freshness, LONGEST_TEXT, recordable_kind};
+use crate::base::error::{Context, Result, ensure};
+use crate::base::{ids, text};
 
 /// Record something that later sessions should know
 #[derive(clap::Args)]
 pub struct Args {
     /// goal, decision, rule, discovery, todo, bug, blocker, next_action or checkpoint
-    #[arg(value_parser = checked::kind)]
+    #[arg(value_parser = recordable_kind)]
     kind: EventKind,
     /// What to remember, in at most 4000 characters; `-` reads it from standard input
     #[arg(required = true)]
     text: Vec<String>,
-    /// The project's folder, if it is not the working directory
+    /// The project's name or folder, if it is not the working directory
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Print one JSON object
@@ -26,23 +26,19 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let text = if args.text == ["-"] { read_input(recorded::LONGEST_TEXT)? } else { args.text.join(" ") };
-    let archive = super::open()?;
-    let catalog = archive.snapshot()?;
-    let folder = args.project.as_deref().map_or(".".into(), std::path::Path::to_string_lossy);
-    let folder = std::path::absolute(archive.settings.expand(&folder))?;
-    let new = NewEvent {
-        kind: args.kind,
-        text: &text,
-        author: Author::Person,
-        tool: None,
-        folder: &folder,
-        session: None,
-        detail: Detail::default(),
-    };
-    let checked::Applied { event, changed } = checked::record(&archive, &catalog, new)?;
-    let project = catalog.projects.at(&folder).root;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let text = if args.text == ["-"] { read_input(LONGEST_TEXT)? } else { args.text.join(" ") };
+    // An agent's rule is compared with the person's latest prompts.
+    let actor = Actor::of_shell();
+    let needs_prompts = args.kind == EventKind::Rule && matches!(actor, Actor::Agent(_));
+    let snapshot =
+        super::open(app, if needs_prompts { Freshness::CaughtUp(output::progress_bar()) } else { Freshness::AsIs })?;
+    let folder = &snapshot.project_folder(args.project.as_deref().unwrap_or(".".as_ref()))?;
+    let Applied { event, changed } = snapshot.recorder(actor).record(folder, args.kind, &text)?;
+    if event.kind != args.kind {
+        output::note("An agent can make a rule only of whole sentences of a recent prompt, so this is a decision.");
+    }
+    let project = snapshot.project(folder).root;
     if args.json {
         return output::print_json(&json!({"event": event, "project": project, "changed": changed}));
     }

@@ -1,7 +1,7 @@
-use anyhow::Result;
-
 use super::output;
-use crate::text::count;
+use crate::app::App;
+use crate::base::error::Result;
+use crate::base::text::count;
 
 /// Rebuild sessions, events and the search index from the archived records; no log is needed
 #[derive(clap::Args)]
@@ -11,13 +11,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let archive = super::open()?;
-    let report = crate::sync::reindex(&archive, &super::sync::lock(&archive)?)?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let report = super::sync::conclude(app.reindex(&output::feedback())?, args.json);
     if args.json {
         return output::print_json(&report);
     }
-    super::sync::warn(&report);
     output::print([format!(
         "Rebuilt {} and {}.",
         count(report.sessions_added, "session"),

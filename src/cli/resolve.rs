@@ -1,16 +1,15 @@
-use anyhow::Result;
-use schema::Author;
 use serde_json::json;
 
-use super::{Reading, output, record};
-use crate::events;
-use crate::recorded::{Verdict, checked};
+use super::{ReadOptions, output, record};
+use crate::app::{Actor, App, Applied, Verdict};
+use crate::base::error::Result;
 
 /// Mark a TODO, bug, blocker or goal as done, dismiss a wrong item, or reopen one
 #[derive(clap::Args)]
 pub struct Args {
-    /// The item's id, as `context` and `events` show it
-    id: String,
+    /// The items' ids, as `context` and `events` show them
+    #[arg(value_name = "ID", required = true)]
+    ids: Vec<String>,
     /// The item is wrong or no longer holds; this also takes decisions, rules and discoveries
     #[arg(long, conflicts_with = "reopen")]
     dismiss: bool,
@@ -21,22 +20,24 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    checked::check_id(&args.id)?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
     let (verdict, verb, unchanged) = match (args.dismiss, args.reopen) {
         (true, _) => (Verdict::Dismissed, "Dismissed", "Already dismissed or superseded"),
         (_, true) => (Verdict::Reopened, "Reopened", "Not closed"),
         _ => (Verdict::Done, "Done", "Already done"),
     };
-    let (archive, catalog) = args.reading.open()?;
-    let event = events::find(&archive, &catalog, &args.id)?;
-    let checked::Applied { event, changed } =
-        checked::resolve(&archive, &catalog, event, verdict, args.note.as_deref(), Author::Person)?;
-    if args.reading.json {
-        return output::print_json(&json!({"event": event, "changed": changed}));
+    let snapshot = args.read.open(app)?;
+    let ids: Vec<_> = args.ids.iter().map(String::as_str).collect();
+    let results = snapshot.recorder(Actor::of_shell()).resolve_all(&ids, None, verdict, args.note.as_deref())?;
+    if args.read.json {
+        return output::print_json(
+            &json!({"event": results[0].event, "changed": results[0].changed, "results": results}),
+        );
     }
-    output::print([format!("{}: {}", if changed { verb } else { unchanged }, record::describe(&event))])
+    output::print(results.iter().map(|Applied { event, changed }| {
+        format!("{}: {}", if *changed { verb } else { unchanged }, record::describe(event))
+    }))
 }

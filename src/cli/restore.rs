@@ -1,14 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
 use indicatif::DecimalBytes;
-use serde_json::json;
 
-use super::Reading;
+use super::ReadOptions;
 use super::output::{self, DIM, GOOD, PLAIN, paint};
-use crate::dates;
-use crate::restore::{self, File, Outcome, Target};
-use crate::text::count;
+use crate::app::{App, RestoreOutcome, RestoreRequest, RestoredFile};
+use crate::base::dates;
+use crate::base::error::{Result, ensure};
+use crate::base::text::count;
 
 /// Write archived logs back where their tool looks for them, so that deleted sessions can be resumed
 #[derive(clap::Args)]
@@ -26,41 +25,25 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with = "all")]
     generation: Option<u32>,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let target = match &args.to {
-        Some(folder) => {
-            ensure!(!folder.is_file(), "{} is a file; --to takes a folder", folder.display());
-            Target::under(std::path::absolute(folder)?)
-        }
-        None => Target::own(&archive.settings.home),
-    };
-    let mut files = if args.all { restore::all(&archive, &catalog, &target)? } else { Vec::new() };
-    let sessions = match args.all {
-        true => catalog.listed().collect(),
-        false => args.ids.iter().map(|id| catalog.find(id)).collect::<Result<Vec<_>>>()?,
-    };
-    let mut skipped = Vec::new();
-    for session in sessions {
-        match restore::obstacle(&archive, session)? {
-            Some(reason) => skipped.push((&session.id, reason)),
-            None if args.all => {}
-            None => files.extend(restore::session(&archive, &catalog, session, &target, args.generation)?),
-        }
-    }
-    if args.reading.json {
-        let skipped: Vec<_> = skipped.iter().map(|(id, reason)| json!({"session": id, "reason": reason})).collect();
-        output::print_json(&json!({"files": files, "skipped": skipped}))?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let snapshot = args.read.open(app)?;
+    let sessions = (!args.all).then_some(&args.ids[..]);
+    let restored =
+        snapshot.restore(&RestoreRequest { sessions, to: args.to.as_deref(), generation: args.generation })?;
+    let (files, skipped) = (&restored.files, &restored.skipped);
+    if args.read.json {
+        output::print_json(&restored)?;
     } else if !files.is_empty() || args.all {
         let listed = files.iter().filter(|file| !args.all || (file.generations.len() > 1 && is_written(file)));
-        output::print(listed.flat_map(describe).chain([summary(&files)]))?;
+        output::print(listed.flat_map(describe).chain([summary(files)]))?;
     }
+    restored.warnings.iter().for_each(|warning| output::note(warning));
     let mut problems: Vec<_> = files.iter().filter_map(|file| file.problem.clone()).collect();
     if !args.all {
-        problems.extend(skipped.into_iter().map(|(_, reason)| reason));
+        problems.extend(skipped.iter().map(|session| session.reason.clone()));
     } else if !skipped.is_empty() {
         let sessions = count(skipped.len(), "session");
         output::note(&format!("Left out {sessions} that had no log file; `restore ID` says what to do instead."));
@@ -69,17 +52,17 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn is_written(file: &File) -> bool {
-    file.outcome == Outcome::Written
+fn is_written(file: &RestoredFile) -> bool {
+    file.outcome == RestoreOutcome::Written
 }
 
-fn describe(file: &File) -> Vec<String> {
+fn describe(file: &RestoredFile) -> Vec<String> {
     let (style, outcome) = match file.outcome {
-        Outcome::Written => (GOOD, "written"),
-        Outcome::Present => (DIM, "already there"),
-        Outcome::Longer => (DIM, "there, longer"),
-        Outcome::Differs => (PLAIN, "differs"),
-        Outcome::Failed => (PLAIN, "failed"),
+        RestoreOutcome::Written => (GOOD, "written"),
+        RestoreOutcome::Present => (DIM, "already there"),
+        RestoreOutcome::Longer => (DIM, "there, longer"),
+        RestoreOutcome::Differs => (PLAIN, "differs"),
+        RestoreOutcome::Failed => (PLAIN, "failed"),
     };
     let mut lines = vec![format!("{}  {}", paint(style, format!("{outcome:<13}")), paint(PLAIN, &file.path))];
     for version in file.generations.iter().filter(|_| file.generations.len() > 1) {
@@ -91,9 +74,9 @@ fn describe(file: &File) -> Vec<String> {
     lines
 }
 
-fn summary(files: &[File]) -> String {
+fn summary(files: &[RestoredFile]) -> String {
     let written = count(files.iter().filter(|file| is_written(file)).count(), "file");
-    match files.iter().filter(|file| matches!(file.outcome, Outcome::Present | Outcome::Longer)).count() {
+    match files.iter().filter(|file| matches!(file.outcome, RestoreOutcome::Present | RestoreOutcome::Longer)).count() {
         0 => format!("Restored {written}."),
         present => format!("Restored {written}; {present} already there."),
     }

@@ -1,31 +1,28 @@
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::output::{self, BOLD, DIM, ID, PLAIN, paint};
+use super::picker::{self, Action, Choice, Picker};
 use super::table::{self, Column};
-use super::{Reading, list};
-use crate::archive::catalog::Session;
-use crate::config::ToolId;
-use crate::handoff::work::Timeline;
-use crate::handoff::{Handoff, markdown};
-use crate::resume::choice::Choices;
-use crate::resume::{self, Request};
-use crate::{context, dates, events, git, ids, text};
+use super::{ReadOptions, list};
+use crate::app::{App, FilterArgs, Handoff, ResumePlan, Resumption, Session, Snapshot, ToolId, some_of};
+use crate::base::error::{Result, ensure};
+use crate::base::{dates, ids, text};
 
 const MOST_FILES: usize = 6;
 const LONGEST_PREVIEW: usize = 80;
+const LONGEST_COMMAND: usize = 120;
 const LONGEST_FIELD: usize = 240;
 
-/// Continue one of this project's sessions, in its own tool or another
+/// Continue a session, in its own tool or another
 ///
-/// With no session named, it shows the recent ones and, on a terminal, asks which. Without a terminal it prints the
-/// command in place of running it.
+/// With no session named, it opens a picker. Without a terminal it lists the project's sessions, or prints the command
+/// in place of running it.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A number from the list, an id, or part of a title; several are merged into one new session
+    /// An id, `last`, part of a title or a number from the list; several are merged into one new session
     #[arg(value_name = "SESSION")]
     sessions: Vec<String>,
     /// Continue in this tool, such as claude-code or codex, starting it with the session's context
@@ -34,106 +31,140 @@ pub struct Args {
     /// Print the command in place of running it
     #[arg(long)]
     print: bool,
-    /// Any folder of the project
+    /// The project's name, or any of its folders
     #[arg(long, value_name = "DIR", default_value = ".")]
     project: PathBuf,
     /// The most sessions to show; 0 for all
     #[arg(long, short = 'n', default_value_t = 10)]
     limit: usize,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let here = archive.settings.expand(&args.project.to_string_lossy());
-    let project = catalog.projects.at(&here);
-    let branch = git::ask(&here, &["symbolic-ref", "--short", "HEAD"]);
-    let choices = Choices::new(&catalog, &project, branch.as_deref());
-    let on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    let is_interactive = on_terminal && !args.print && !args.reading.json;
-
-    let mut names = args.sessions.clone();
-    if names.is_empty() && !args.print && args.with.is_none() {
-        let timeline = Timeline {
-            archive: &archive,
-            catalog: &catalog,
-            events: events::of_project(&archive, &catalog, &project)?,
-        };
-        show(args, &timeline, &choices, &here, &project.root)?;
-        if choices.sessions.is_empty() || args.reading.json {
-            return Ok(());
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let snapshot = args.read.open(app)?;
+    let is_interactive = output::is_interactive() && !args.print && !args.read.json;
+    let folder = snapshot.project_folder(&args.project)?;
+    let resumption = snapshot.resumption(&folder);
+    if args.sessions.is_empty() && !args.print && args.with.is_none() {
+        if is_interactive && !snapshot.is_empty() {
+            return pick(snapshot, &folder);
         }
-        if !is_interactive {
+        show(args, &resumption)?;
+        if !resumption.sessions().is_empty() && !args.read.json {
             output::note("`session-memory resume NUMBER` continues one; add --with TOOL for another tool.");
-            return Ok(());
         }
-        let Some(answer) = ask("Continue which? Number, name or id; q to quit [1]:")?.filter(|answer| answer != "q")
-        else {
-            return Ok(());
-        };
-        let words: Vec<_> = answer.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect();
-        names = if words.iter().all(|word| word.parse::<usize>().is_ok()) { words } else { vec![answer] };
+        return Ok(());
     }
-    ensure!(!choices.sessions.is_empty(), no_sessions(&project.root));
-    let sessions = if names.is_empty() { choices.sessions[..1].to_vec() } else { choices.pick(&names)? };
-    let request = Request { sessions: &sessions, with: args.with.as_deref(), here: &here, may_restore: true };
-    let mut plan = resume::plan(&archive, &catalog, &request)?;
-    if !is_interactive {
-        return print(args, &plan, &sessions);
+    if is_interactive {
+        return launch(snapshot, &folder, &args.sessions, args.with.as_deref());
     }
+    let sessions = picked(&resumption, &args.sessions)?;
+    let plan = resumption.plan(&sessions, args.with.as_deref(), true)?;
+    resumption.commit_to(&plan);
+    print(args, &plan, &sessions)
+}
+
+/// Outside any project that has sessions, the picker starts with those of all projects.
+fn pick(snapshot: Snapshot, folder: &Path) -> Result<()> {
+    let recommended = snapshot.resumption(folder).sessions().first().map(|session| session.id.clone());
+    let filters = FilterArgs { project: recommended.is_some().then(|| folder.to_owned()), ..FilterArgs::default() };
+    let mut picker = Picker::new(&snapshot, Action::Resume, filters);
+    picker.recommended = recommended;
+    let choice = picker::pick(picker)?;
+    act_on(snapshot, folder, choice)
+}
+
+/// Reads or resumes what was chosen in the picker.
+pub fn act_on(snapshot: Snapshot, folder: &Path, choice: Option<Choice>) -> Result<()> {
+    match choice {
+        None => Ok(()),
+        Some(Choice { action: Action::Resume, session, .. }) => launch(snapshot, folder, &[session], None),
+        Some(Choice { action: Action::Read, session, hit }) => {
+            let (session, message) = hit.map_or((session, None), |(session, message)| (session, Some(message)));
+            super::show::read(&snapshot, &session, message.as_deref())
+        }
+    }
+}
+
+fn picked<'a>(resumption: &Resumption<'a>, names: &[String]) -> Result<Vec<&'a Session>> {
+    let sessions = resumption.pick(names)?;
+    ensure!(!sessions.is_empty(), no_sessions(&resumption.project.root));
+    Ok(sessions)
+}
+
+fn launch(snapshot: Snapshot, folder: &Path, names: &[String], with: Option<&str>) -> Result<()> {
+    let resumption = snapshot.resumption(folder);
+    let sessions = picked(&resumption, names)?;
+    let mut plan = resumption.plan(&sessions, with, true)?;
     if plan.restore.is_some() {
         let Some(answer) = ask("The session's log is gone. Restore it from the archive? [Y/n]")? else { return Ok(()) };
         if matches!(answer.to_lowercase().as_str(), "" | "y" | "yes") {
-            resume::restore(&archive, &catalog, sessions[0])?;
+            resumption.restore(sessions[0])?;
         } else {
-            plan = resume::plan(&archive, &catalog, &Request { may_restore: false, ..request })?;
+            plan = resumption.plan(&sessions, with, false)?;
         }
     }
     plan.remarks.iter().for_each(|remark| output::note(remark));
-    output::note(&format!("Opening {} in {}", plan.tool.name(), plan.folder.display()));
+    output::note(&format!(
+        "The tool's own command: {}",
+        text::clip(&text::one_line(&plan.tool_command()), LONGEST_COMMAND)
+    ));
+    while plan.folder.is_none() {
+        let Some(answer) = ask("In which folder shall it continue? [this one]")? else { return Ok(()) };
+        let folder = std::path::absolute(Path::new(".").join(snapshot.expand(Path::new(&answer))))?;
+        if folder.is_dir() { plan.folder = Some(folder) } else { output::note(&format!("{answer} is no folder.")) }
+    }
+    plan.folder
+        .iter()
+        .for_each(|folder| output::note(&format!("Opening {} in {}", plan.tool.name(), folder.display())));
+    resumption.commit_to(&plan);
     // An open snapshot would keep the write-ahead log from being emptied for as long as the tool runs.
-    drop(archive);
+    drop(snapshot);
     plan.launch()
 }
 
-fn print(args: &Args, plan: &resume::Plan, sessions: &[&Session]) -> Result<()> {
+fn print(args: &Args, plan: &ResumePlan, sessions: &[&Session]) -> Result<()> {
     plan.remarks.iter().for_each(|remark| output::note(remark));
     if plan.restore.is_some() {
         output::note("The session's log is gone, so the command first restores it from the archive.");
     }
     let command = plan.command_line();
-    if args.reading.json {
-        let folder = plan.folder.to_string_lossy();
+    if args.read.json {
+        let folder = plan.folder.as_deref().map(Path::to_string_lossy);
         return output::print_json(
             &json!({"sessions": sessions, "tool": plan.tool.id(), "folder": folder, "command": command}),
         );
     }
-    if !args.print {
+    if plan.folder.is_none() {
+        output::note("Run this in a checkout of the project:");
+    } else if !args.print {
         output::note("There is no terminal to open the tool in. Run this in one:");
     }
     output::print([paint(PLAIN, command)])
 }
 
-fn show(args: &Args, timeline: &Timeline, choices: &Choices, here: &Path, root: &str) -> Result<()> {
-    let shown = &choices.sessions[..if args.limit == 0 { usize::MAX } else { args.limit }.min(choices.sessions.len())];
-    let handoff = |session: &&Session| {
-        let request = context::Request { folder: here, sessions: &[session], without: None };
-        Handoff::new(timeline, &context::build(timeline.archive, timeline.catalog, &request)?)
-    };
-    let recommended = shown.first().map(handoff).transpose()?;
-    if args.reading.json {
-        let total = choices.sessions.len();
+fn show(args: &Args, resumption: &Resumption) -> Result<()> {
+    let all = resumption.sessions();
+    let shown = &all[..if args.limit == 0 { usize::MAX } else { args.limit }.min(all.len())];
+    let recommended = shown.first().map(|session| resumption.summary(session)).transpose()?;
+    if args.read.json {
+        let total = all.len();
         return output::print_json(&json!({"recommended": recommended, "sessions": shown, "total": total}));
     }
     let Some(handoff) = recommended else {
-        output::note(&format!("There is {}.", no_sessions(root)));
+        output::note(&format!("There is {}.", no_sessions(&resumption.project.root)));
         return Ok(());
     };
     let mut lines = card(shown[0], &handoff);
-    if shown.len() > 1 {
+    let listed: Vec<_> =
+        shown[1..].iter().copied().take_while(|session| args.limit == 0 || !session.automated).collect();
+    if !listed.is_empty() {
         lines.extend([String::new(), paint(BOLD, "Other recent sessions")]);
-        lines.extend(others(&shown[1..]));
+        lines.extend(others(&listed));
+    }
+    if let folded @ 1.. = all[1 + listed.len()..].iter().filter(|session| session.automated).count() {
+        lines.push(paint(DIM, format!("And {}; --limit 0 lists all.", text::count(folded, "automated session"))));
     }
     output::print(lines)
 }
@@ -145,7 +176,7 @@ fn card(session: &Session, handoff: &Handoff) -> Vec<String> {
         ("Id", format!("{} ({} {})", ids::short(&session.id), session.tool, session.native_id)),
         ("Last active", dates::minute(session.updated_at) + &branch),
         ("Status", handoff.status.name().to_owned() + &log),
-        ("Files", markdown::some_of(&handoff.work.files(), MOST_FILES)),
+        ("Files", some_of(&handoff.work.files(), MOST_FILES)),
         ("Summary", handoff.stopped.clone().unwrap_or_default()),
         ("Next", handoff.next_step.as_ref().map(|step| step.text.clone()).unwrap_or_default()),
     ];
@@ -169,7 +200,6 @@ fn others(sessions: &[&Session]) -> Vec<String> {
         Column::new("TITLE", PLAIN),
     ];
     let row = |(number, session): (usize, &&Session)| {
-        let label = list::state(session).map(|state| format!("[{state}] ")).unwrap_or_default();
         vec![
             number.to_string(),
             ids::short(&session.id).to_owned(),
@@ -177,7 +207,7 @@ fn others(sessions: &[&Session]) -> Vec<String> {
             dates::minute(session.updated_at),
             session.branch.clone().unwrap_or_default(),
             session.prompts.to_string(),
-            label + &text::clip(&session.title, LONGEST_PREVIEW),
+            list::label(session) + &text::clip(&session.title, LONGEST_PREVIEW),
         ]
     };
     table::lines(&columns, (2..).zip(sessions).map(row))

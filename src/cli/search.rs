@@ -1,44 +1,68 @@
 use std::ffi::OsString;
+use std::path::Path;
 
-use anyhow::Result;
-use schema::{Kind, Status};
+use clap::{ColorChoice, ValueEnum};
+use schema::Status;
 
 use super::output::{self, BAD, BOLD, DIM, ID, PLAIN, paint};
+use super::picker::{self, Action, Picker};
+use super::prose::speaker;
 use super::table::fit;
-use super::{Reading, list};
-use crate::filter::Filters;
-use crate::search::{EventHit, Found, Hit, Match, Part, Request, SessionHits};
-use crate::text::count;
-use crate::{dates, ids};
+use super::{ReadOptions, list, pager, resume, usage_error};
+use crate::app::{App, EventHit, FilterArgs, Found, Hit, Match, Order, Part, SearchQuery, SessionHits};
+use crate::base::error::Result;
+use crate::base::text::count;
+use crate::base::{dates, ids};
 
 /// Find sessions by what was said or done in them
 #[derive(clap::Args)]
 pub struct Args {
     /// Words or a whole question. Also "an exact phrase", one OR other, prefix* and -excluded. To search for a
-    /// --flag, put `--` before the query
-    #[arg(required_unless_present = "file")]
+    /// --flag, put `--` before the query. With no query, a terminal opens a picker that searches as you type
     query: Vec<String>,
     /// Search only this part of the conversations
     #[arg(long, value_enum, ignore_case = true)]
     kind: Option<Part>,
+    /// Search only this session, and show more of its hits
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// The order of the sessions. By date, only those that match most fully are shown
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    sort: Order,
     /// The most sessions to show; 0 for all
     #[arg(long, short = 'n', default_value_t = 10)]
     limit: usize,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
     #[command(flatten)]
-    filters: Filters,
+    filters: FilterArgs,
+}
+
+impl Args {
+    /// With only --file, the hits are the messages that name the file.
+    fn words(&self) -> String {
+        if !self.query.is_empty() {
+            return self.query.iter().map(|words| words.trim()).collect::<Vec<_>>().join(" ");
+        }
+        let mut parts = self.filters.file.iter().flat_map(|file| file.rsplit(['/', '\\']));
+        parts.find(|part| part.contains(char::is_alphanumeric)).unwrap_or_default().to_owned()
+    }
 }
 
 /// Lets `search token -cache` through, by putting a space before what would be taken for short options.
 pub fn shield_exclusions(args: &mut [OsString]) {
-    if args.get(1).is_none_or(|command| command != "search") {
+    let is_global = |arg: &&OsString| {
+        arg.to_str().is_some_and(|arg| arg.starts_with("--") || ColorChoice::from_str(arg, true).is_ok())
+    };
+    if args.iter().skip(1).find(|arg| !is_global(arg)).is_none_or(|command| command != "search") {
         return;
     }
     let is_option = |rest: &str| {
         let is_limit =
             rest.strip_prefix('n').is_some_and(|limit| limit.chars().all(|c| c.is_ascii_digit() || c == '='));
-        rest.starts_with('-') || rest == "h" || is_limit
+        // A pasted line such as `--- FAIL: TestCart` has a space in what would be the option's name.
+        let is_long = rest.starts_with('-') && !rest.split('=').next().is_some_and(|name| name.contains(' '));
+        is_long || rest == "h" || is_limit
     };
     for arg in args {
         if let Some(rest) = arg.to_str().and_then(|arg| arg.strip_prefix('-')).filter(|rest| !is_option(rest)) {
@@ -47,26 +71,32 @@ pub fn shield_exclusions(args: &mut [OsString]) {
     }
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let filter = args.filters.resolve(&archive, &catalog)?;
-    // With only --file, the hits are the messages that name the file.
-    let file_name = args.filters.file.as_deref().and_then(|file| file.rsplit(['/', '\\']).next()).unwrap_or_default();
-    let query = if args.query.is_empty() {
-        file_name.to_owned()
-    } else {
-        args.query.iter().map(|words| words.trim()).collect::<Vec<_>>().join(" ")
-    };
-    let request = Request { query: &query, filter: &filter, part: args.kind, limit: args.limit, without: None };
-    let found = crate::search::search(&archive, &catalog, &request)?;
-    if args.reading.json {
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let has_no_query = args.query.is_empty() && args.filters.file.is_none();
+    if has_no_query && (args.read.json || args.session.is_some() || !output::is_interactive()) {
+        usage_error("search", "give the words to search for; only in a terminal can they be typed into a picker");
+    }
+    let snapshot = args.read.open(app)?;
+    if has_no_query {
+        pager::want(false);
+        let mut picker = Picker::new(&snapshot, Action::Read, args.filters.clone());
+        (picker.part, picker.order) = (args.kind, args.sort);
+        let choice = picker::pick(picker)?;
+        return resume::act_on(snapshot, Path::new("."), choice);
+    }
+    let query = args.words();
+    let (part, session, order) = (args.kind, args.session.as_deref(), args.sort);
+    let wanted = SearchQuery { part, session, order, ..SearchQuery::new(&query, &args.filters, args.limit) };
+    let found = snapshot.search(&wanted)?;
+    if args.read.json {
         return output::print_json(&found);
     }
-    if found.events.is_empty() && filter.sessions(&catalog).is_empty() {
-        output::note(&list::why_empty(&catalog, &args.filters));
+    if found.events.is_empty() && found.results.is_empty() && snapshot.sessions(&args.filters, 0, 1)?.total == 0 {
+        output::note(&list::why_empty(&snapshot, &args.filters));
         return Ok(());
     }
     explain(&found, &query, &args.filters);
+    output::print(found.fix.iter().flat_map(super::fix::lines))?;
     output::print(found.events.iter().flat_map(event_lines).chain(found.results.iter().flat_map(result)))?;
     if let Some(hit) = found.results.iter().flat_map(|result| &result.hits).next() {
         let more = if found.more { "; --limit shows more sessions" } else { "" };
@@ -79,7 +109,7 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn explain(found: &Found, query: &str, filters: &Filters) {
+fn explain(found: &Found, query: &str, filters: &FilterArgs) {
     match found.r#match {
         Match::None => output::note(&format!(
             "Nothing matches {query:?}{}.",
@@ -133,18 +163,12 @@ fn event_lines(hit: &EventHit) -> [String; 3] {
 }
 
 fn hit_line(hit: &Hit, room: usize) -> String {
-    let speaker = match hit.kind {
-        Kind::User => "you",
-        Kind::Assistant => "agent",
-        Kind::Reasoning => "thought",
-        Kind::ToolCall => "call",
-        Kind::ToolResult => "output",
-        other => other.name(),
-    };
-    format!("{}  {}", paint(DIM, format!("{speaker:>8}")), marked(&hit.snippet, &hit.marks, room))
+    let mark = if hit.rewound { "(rewound) " } else { "" };
+    let snippet = marked(&hit.snippet, &hit.marks, room.saturating_sub(mark.len()));
+    format!("{}  {mark}{snippet}", paint(DIM, format!("{:>8}", speaker(hit.kind))))
 }
 
-/// On a narrow terminal the lead-in gives way, so that the first marked word shows.
+/// The text with its matches coloured. On a narrow terminal its start is cut, so that the first marked word shows.
 fn marked(text: &str, marks: &[[usize; 2]], room: usize) -> String {
     let skipped =
         marks.first().filter(|_| text.chars().count() > room).map_or(0, |[start, _]| start.saturating_sub(room / 3));

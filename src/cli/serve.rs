@@ -1,13 +1,9 @@
-use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-
 use super::output::{self, BOLD, paint};
-use crate::archive::database;
-use crate::settings::Settings;
-use crate::watch::{self, News};
+use crate::app::{App, WatchEvent};
+use crate::base::error::{Context, Result, ensure};
 use crate::web::{Server, Site};
 
 /// The program that opens a file as a double click would.
@@ -36,22 +32,22 @@ pub struct Args {
     no_sync: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let settings = Settings::from_environment()?;
-    let server = Server::bind(&settings, args.port)?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let server = Server::bind(app, args.port)?;
     let address = server.address()?;
     if !args.no_sync {
         server.site.changes.sync_started();
-        let (settings, site) = (settings.clone(), server.site.clone());
-        std::thread::spawn(move || keep_syncing(&settings, &site));
+        let (app, site) = (app.clone(), server.site.clone());
+        std::thread::spawn(move || keep_syncing(&app, &site));
     }
     output::print([paint(BOLD, &address)])?;
     output::note("Open this address in a browser. Ctrl-C stops the server.");
     if args.open {
+        let app = app.clone();
         // The opener may not return until the browser is closed.
         std::thread::spawn(move || {
-            if let Err(error) = open_browser(&settings, &address) {
-                output::warning(&format!("cannot open a browser, so open the address yourself: {error:#}"));
+            if let Err(error) = open_browser(&app, &address) {
+                output::warning(&format!("cannot open a browser, so open the address yourself: {error}"));
             }
         });
     }
@@ -59,29 +55,26 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// A sync loses nothing by being cut off, so it simply ends with the process.
-fn keep_syncing(settings: &Settings, site: &Site) {
-    let failed = |error: &anyhow::Error| {
-        output::warning(&format!("cannot catch up with the logs: {error:#}"));
-        site.changes.sync_ended(Some(format!("{error:#}")));
+fn keep_syncing(app: &App, site: &Site) {
+    let failed = |error: &crate::base::error::Error| {
+        output::warning(&format!("cannot catch up with the logs: {error}"));
+        site.changes.sync_ended(Some(format!("{error}")));
     };
-    let watched = watch::run(settings, Arc::default(), |news| match news {
-        News::Synced(report) => {
+    let watched = app.watch(Arc::default(), |event| match event {
+        WatchEvent::Synced(report) => {
             super::sync::warn(report);
             site.changes.sync_ended(None);
         }
-        News::Polling(why) => output::note(why),
-        News::Failed(error) => failed(error),
+        WatchEvent::Polling(why) => output::note(why),
+        WatchEvent::Failed(error) => failed(error),
     });
     watched.unwrap_or_else(|error| failed(&error));
 }
 
-/// Other accounts can read a command's arguments, so the browser gets the token from a private page that leads on.
-fn open_browser(settings: &Settings, address: &str) -> Result<()> {
-    let path = settings.data.join("open.html");
-    let mut page = database::private_file(&path).with_context(|| database::unwritable(&settings.data))?;
-    page.set_len(0)?;
-    write!(page, r#"<!doctype html><meta http-equiv="refresh" content="0; url={address}">"#)?;
-    drop(page);
+/// Other accounts can read a command's arguments, so the browser gets the token from a private redirect page.
+fn open_browser(app: &App, address: &str) -> Result<()> {
+    let page = format!(r#"<!doctype html><meta http-equiv="refresh" content="0; url={address}">"#);
+    let path = app.write_private_file("open.html", &page)?;
     let opened = Command::new(OPENER).arg(&path).stdin(Stdio::null()).stdout(Stdio::null()).status();
     // Explorer reports a failure even when it succeeds.
     ensure!(opened.with_context(|| format!("cannot run {OPENER}"))?.success() || cfg!(windows), "{OPENER} failed");

@@ -1,19 +1,17 @@
 use std::io::{IsTerminal, Read, Write};
 
-use anyhow::Result;
-use schema::{Event, Kind, Status};
+use schema::{Event, Kind, Relation, Status};
 use serde_json::json;
 
 use super::output::{self, BAD, BOLD, DIM, GOOD, ID, NAME, PLAIN, paint};
 use super::table::fit;
-use super::{Reading, list};
-use crate::archive::Archive;
-use crate::archive::catalog::{Catalog, Session};
-use crate::archive::logs::Unit;
-use crate::archive::messages::{self, Message, Messages, Slot};
-use crate::archive::raw::Raw;
-use crate::text::count;
-use crate::{dates, ids, text};
+use super::{ReadOptions, list, pager, prose};
+use crate::app::{
+    App, Message, MessagePage, MessageQuery, Named, Session, SessionDetails, Snapshot, Visibility, Window,
+};
+use crate::base::error::Result;
+use crate::base::text::{count, dollars};
+use crate::base::{dates, ids, text};
 
 /// How many messages `--around` shows on each side.
 const AROUND: usize = 5;
@@ -24,7 +22,7 @@ const FOLDED_LINES: usize = 4;
 /// Read a session
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, its native id, or a unique start of either. An event's id opens the message that it quotes
+    /// The session's id, its native id, a unique start of either, or `last`. An event's id opens the message that it quotes
     id: String,
     /// Only the messages around this one
     #[arg(long, value_name = "MESSAGE", conflicts_with = "tail")]
@@ -35,14 +33,17 @@ pub struct Args {
     /// Also reasoning, injected text and all of each tool's output; --json always has them
     #[arg(long)]
     full: bool,
-    /// How to print it; markdown has all of each tool's output
+    /// Only the prompts and the replies
+    #[arg(long, conflicts_with_all = ["full", "raw"])]
+    conversation: bool,
+    /// How to print it. Markdown and HTML have all of each tool's output; HTML is one file to send to someone
     #[arg(long, value_enum, default_value_t, ignore_case = true, conflicts_with = "json")]
     format: Format,
     /// The records as they were read, secrets included
     #[arg(long, conflicts_with_all = ["json", "around", "tail", "full", "format"])]
     raw: bool,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -51,51 +52,82 @@ enum Format {
     Text,
     #[value(alias = "md")]
     Markdown,
+    Html,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let (session, cited) = match catalog.find(&args.id) {
-        Ok(session) => (session, None),
-        Err(no_session) => {
-            let event = crate::events::find(&archive, &catalog, &args.id).map_err(|_| no_session)?;
-            match event.message.as_ref().and_then(|_| catalog.get(event.session.as_deref()?)) {
-                Some(session) => (session, event.message),
-                None => return print_recorded(&event, args.reading.json),
-            }
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let snapshot = args.read.open(app)?;
+    let (session, cited) = match snapshot.lookup(&args.id, None)? {
+        Named::Session(session) => (session, None),
+        Named::Quote { session, message, .. } => (session, Some(message)),
+        Named::RecordedEvent(event) => return print_recorded(&event, args.read.json),
+        Named::RecordedSession { events, .. } => {
+            return events.iter().try_for_each(|event| print_recorded(event, args.read.json));
         }
     };
-    let around = args.around.as_deref().or(cited.as_deref().filter(|_| args.tail.is_none()));
     if args.raw {
-        return print_raw(&archive, session);
+        return snapshot.raw_logs(session, print_raw);
     }
-    let mut slots = messages::outline(&archive, &catalog, session)?;
-    let focus = around.map(|id| messages::find(&slots, id)).transpose()?.map(|index| slots[index].id);
-    let is_aside = |slot: &Slot| matches!(slot.place.kind(), Some(Kind::Injected | Kind::Reasoning));
-    slots.retain(|slot| args.full || args.reading.json || !is_aside(slot) || Some(slot.id) == focus);
-    let part = match (slots.iter().position(|slot| Some(slot.id) == focus), args.tail) {
-        (Some(index), _) => index.saturating_sub(AROUND)..slots.len().min(index + AROUND + 1),
-        (None, tail) => slots.len().saturating_sub(tail.unwrap_or(usize::MAX))..slots.len(),
+    let window = match (args.around.as_deref().or(cited.as_deref()), args.tail) {
+        (_, Some(count)) => Window::Last(count),
+        (Some(message), None) => Window::Around { message, before: AROUND, after: AROUND },
+        (None, None) => Window::All,
     };
-    if args.format == Format::Markdown {
-        let markdown = crate::markdown::export::markdown(&archive, session, &slots[part])?;
-        return Ok(std::io::stdout().write_all(markdown.as_bytes())?);
-    }
-    let (subagents, artifacts) = (catalog.subagents(session), messages::artifacts(&archive, session)?);
-    let mut reader = Messages::new(&archive);
-    if args.reading.json {
-        let messages = reader.read_all(&slots[part])?;
+    let visibility = match args.conversation {
+        true => Visibility::Conversation,
+        false => Visibility::everything_if(args.full || args.read.json),
+    };
+    let page = snapshot.messages(session, &MessageQuery { visibility, window })?;
+    if args.read.json {
+        let SessionDetails { session, subagents, artifacts, .. } = snapshot.details(session)?;
+        let messages = snapshot.read(&page.messages).collect::<Result<Vec<_>>>()?;
         return output::print_json(
             &json!({"session": session, "messages": messages, "subagents": subagents, "artifacts": artifacts}),
         );
     }
-    let related = subagents.iter().map(|child| ("subagent", &child.id, &child.title));
-    let related = related.chain(artifacts.iter().map(|artifact| ("artifact", &artifact.message, &artifact.name)));
+    match args.format {
+        Format::Text => print_page(&snapshot, session, &page, args.full),
+        Format::Markdown => output::print_text(&snapshot.markdown(session, &page)?),
+        Format::Html => output::print_text(&snapshot.html(session, &page)?),
+    }
+}
+
+/// Pages a session that was chosen in the picker, from just before its hit to its end.
+pub fn read(snapshot: &Snapshot, session: &str, hit: Option<&str>) -> Result<()> {
+    let session = snapshot.session(session)?;
+    let window = hit.map_or(Window::All, |message| Window::Around { message, before: 1, after: usize::MAX });
+    let page = snapshot.messages(session, &MessageQuery { visibility: Visibility::WithTools, window })?;
+    pager::want(true);
+    print_page(snapshot, session, &page, false)
+}
+
+fn print_page(snapshot: &Snapshot, session: &Session, page: &MessagePage, full: bool) -> Result<()> {
+    let SessionDetails { session, parent, subagents, forks, artifacts, .. } = snapshot.details(session)?;
+    let moved = forks.iter().filter(|part| part.relation == Some(Relation::Moved));
+    let related = subagents.iter().chain(moved).map(|child| {
+        let what = match child.relation {
+            Some(Relation::Moved) => "continued in",
+            Some(Relation::Copy) => "imported as",
+            _ => "subagent",
+        };
+        (what, &child.id, &*child.title)
+    });
+    let related = related.chain(artifacts.iter().map(|artifact| ("artifact", &artifact.message, &*artifact.name)));
     let related = related
         .map(|(what, id, name)| format!("{} {}  {}", paint(DIM, what), paint(ID, ids::short(id)), paint(PLAIN, name)));
-    output::print(heading(&catalog, session).into_iter().chain(related))?;
-    for slot in &slots[part] {
-        output::print(message_lines(&reader.read(slot.place)?, args.full || Some(slot.id) == focus))?;
+    output::print(heading(&session, parent.as_ref()).into_iter().chain(related))?;
+    let mut in_rewound = false;
+    if page.offset > 0 {
+        output::print([paint(DIM, format!("… {} before", count(page.offset, "message")))])?;
+    }
+    for (listed, message) in page.messages.iter().zip(snapshot.read(&page.messages)) {
+        let message = message?;
+        if std::mem::replace(&mut in_rewound, message.rewound) != message.rewound {
+            let notice =
+                if message.rewound { "Rewound: the person took back what follows" } else { "End of the rewound part" };
+            output::print([format!("\n{}", paint(BAD, format!("── {notice} ──")))])?;
+        }
+        output::print(message_lines(&message, full || Some(listed.id) == page.focus))?;
     }
     Ok(())
 }
@@ -111,25 +143,27 @@ fn print_recorded(event: &Event, json: bool) -> Result<()> {
     output::print([format!("{}  {}", paint(ID, ids::short(&event.id)), paint(DIM, facts)), paint(PLAIN, &event.text)])
 }
 
-fn heading(catalog: &Catalog, session: &Session) -> Vec<String> {
+fn heading(session: &Session, parent: Option<&Session>) -> Vec<String> {
     let times = format!("{} to {}", dates::minute(session.started_at), dates::minute(session.updated_at));
     let size = count(session.messages, "message");
+    let spend = session.spend.as_ref();
+    let cost = spend.and_then(|spend| spend.cost).map(|cost| format!("{} at API prices", dollars(cost)));
     let facts = [
         Some(session.tool.as_str()),
         session.cwd.as_deref(),
         session.branch.as_deref(),
         Some(&times),
         Some(&size),
+        spend.and_then(|spend| spend.model.as_deref()),
+        cost.as_deref(),
         list::state(session),
     ];
-    let mut lines = vec![
-        format!("{}  {}", paint(ID, ids::short(&session.id)), paint(BOLD, &session.title)),
-        paint(DIM, facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
-    ];
-    if let Some((parent, relation)) = catalog.lineage(session).nth(1).zip(session.relation) {
+    let mut lines = vec![format!("{}  {}", paint(ID, ids::short(&session.id)), paint(BOLD, &session.title))];
+    lines.extend(prose::styled(DIM, &facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
+    if let Some((parent, relation)) = parent.zip(session.relation) {
         lines.push(format!(
             "{} {}  {}",
-            paint(DIM, format!("{relation} of")),
+            paint(DIM, format!("{relation} {}", if relation == Relation::Moved { "from" } else { "of" })),
             paint(ID, ids::short(&parent.id)),
             paint(PLAIN, &parent.title)
         ));
@@ -146,8 +180,10 @@ fn message_lines(message: &Message, whole: bool) -> Vec<String> {
         Kind::Injected => ("Injected", DIM),
         Kind::ToolCall | Kind::ToolResult => return tool_lines(message, whole),
     };
-    let about = format!("{} · {}", dates::minute(message.at), ids::short(&message.id));
-    vec![format!("\n{}  {}", paint(style, label), paint(DIM, about)), paint(PLAIN, message.text.trim())]
+    let mark = if message.rewound { " · rewound" } else { "" };
+    let about = format!("{} · {}{mark}", dates::minute(message.at), ids::short(&message.id));
+    let body = if matches!(message.kind, Kind::User | Kind::Injected) { prose::plain } else { prose::markdown };
+    [format!("\n{}  {}", paint(style, label), paint(DIM, about))].into_iter().chain(body(message.text.trim())).collect()
 }
 
 fn tool_lines(message: &Message, whole: bool) -> Vec<String> {
@@ -161,6 +197,7 @@ fn tool_lines(message: &Message, whole: bool) -> Vec<String> {
         _ => text,
     };
     let (total, room) = (text.lines().count(), output::width().unwrap_or(200).saturating_sub(4));
+    // Folding away one line would save nothing, as the note takes a line too.
     let shown = if whole || total == FOLDED_LINES + 1 { total } else { FOLDED_LINES };
     let line = |(n, line): (usize, &str)| {
         let (indent, style) = if n == 0 && message.kind == Kind::ToolCall { ("  ", ID) } else { ("    ", DIM) };
@@ -172,19 +209,14 @@ fn tool_lines(message: &Message, whole: bool) -> Vec<String> {
     lines
 }
 
-/// Prints the session's conversation logs. Of one that was rewritten, the fullest generation stands for all.
-fn print_raw(archive: &Archive, session: &Session) -> Result<()> {
-    let logs = Unit::load(&archive.db, session.unit)?.logs(&archive.db)?;
-    let (mut raw, mut out) = (Raw::new(&archive.db), std::io::stdout().lock());
-    for log in logs.iter().filter(|log| log.log.role == logs[0].log.role) {
-        let mut reader = raw.reader(log.fullest(), 0);
-        if out.is_terminal() {
-            let mut bytes = Vec::new();
-            reader.read_to_end(&mut bytes)?;
-            out.write_all(text::printable(&String::from_utf8_lossy(&bytes)).as_bytes())?;
-        } else {
-            std::io::copy(&mut reader, &mut out)?;
-        }
+/// A terminal gets no escape sequences to act on. Anything else gets every byte.
+fn print_raw(log: &mut dyn Read) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        let mut bytes = Vec::new();
+        log.read_to_end(&mut bytes)?;
+        return output::print_text(&text::printable(&String::from_utf8_lossy(&bytes)));
     }
+    let mut out = std::io::stdout().lock();
+    std::io::copy(log, &mut out)?;
     Ok(out.flush()?)
 }

@@ -1,25 +1,25 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
 use unicode_width::UnicodeWidthStr;
 
 use super::output::{self, DIM, PLAIN, paint};
-use super::{Reading, record, table};
-use crate::sql::{self, Answer};
-use crate::text;
+use super::{ReadOptions, record, table};
+use crate::app::{App, LONGEST_SQL, SQL_VIEWS, SqlAnswer, SqlQuery, sql_cell};
+use crate::base::error::Result;
+use crate::base::text;
 
 /// The widest that a column gets on a terminal, except for the last.
 const WIDEST: usize = 50;
 
 /// Run one read-only SQL query over the archive
 #[derive(clap::Args)]
-#[command(after_help = format!("Views:\n{}", sql::VIEWS))]
+#[command(after_help = format!("Views:\n{}", SQL_VIEWS))]
 pub struct Args {
     /// A SELECT in SQLite's dialect; `-` reads it from standard input
     #[arg(allow_hyphen_values = true)]
     query: String,
-    /// Let the views hold only the project that this folder belongs to
+    /// Let the views hold only this project, by its name or any of its folders
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// The most rows to print; 0 for all
@@ -29,23 +29,23 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let query = if args.query == "-" { record::read_input(sql::LONGEST_QUERY)? } else { args.query.clone() };
-    let (archive, catalog) = args.reading.open()?;
-    let folder = args.project.as_ref().map(|folder| archive.settings.expand(&folder.to_string_lossy()));
-    let project = folder.map(|folder| catalog.projects.at(&folder));
-    let request = sql::Request {
-        query: &query,
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let query = if args.query == "-" { record::read_input(LONGEST_SQL)? } else { args.query.clone() };
+    let snapshot = args.read.open(app)?;
+    let project = args.project.as_deref().map(|given| snapshot.project_folder(given)).transpose()?;
+    let project = project.map(|folder| snapshot.project(&folder));
+    let answer = snapshot.sql(SqlQuery {
+        sql: &query,
         project: project.as_ref(),
-        rows: if args.limit == 0 { usize::MAX } else { args.limit },
+        most_rows: if args.limit == 0 { usize::MAX } else { args.limit },
         longest_value: usize::MAX,
-        time: Duration::from_secs(args.timeout.into()),
-    };
-    let answer = sql::run(archive, &catalog, &request)?;
-    if args.reading.json {
+        time_limit: Duration::from_secs(args.timeout.into()),
+        cancelled: Default::default(),
+    })?;
+    if args.read.json {
         return output::print_json(&answer);
     }
     output::print(lines(&answer))?;
@@ -58,8 +58,8 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// Aligned columns on a terminal. Elsewhere values are whole, between tabs, for other programs to read.
-fn lines(answer: &Answer) -> Vec<String> {
-    let values = answer.rows.iter().map(|row| row.iter().map(sql::show).collect());
+fn lines(answer: &SqlAnswer) -> Vec<String> {
+    let values = answer.rows.iter().map(|row| row.iter().map(sql_cell).collect());
     let clean = |row: Vec<String>| row.iter().map(|cell| text::one_line(&text::printable(cell))).collect();
     let rows: Vec<Vec<String>> = [answer.columns.clone()].into_iter().chain(values).map(clean).collect();
     let Some(room) = output::width() else { return rows.iter().map(|row| row.join("\t")).collect() };

@@ -1,36 +1,37 @@
 //! What the program does with no command.
 
-use anyhow::Result;
-
 use super::output::{self, BOLD, DIM, paint};
 use super::{list, sync};
-use crate::filter::Filters;
-use crate::ids;
-use crate::sync::Options;
+use crate::app::{App, FilterArgs, Freshness};
+use crate::base::error::Result;
+use crate::base::ids;
 
 const RECENT: usize = 10;
 
-pub fn run() -> Result<()> {
-    let archive = super::open()?;
-    let report = sync::with_progress(&archive, Options { retry_now: true, ..Options::default() })?;
-    sync::warn(&report);
-    output::note(&sync::summary(&report));
-    let catalog = archive.snapshot()?;
-    let recent: Vec<_> = catalog.listed().take(RECENT).collect();
-    let Some(latest) = recent.first() else {
-        output::note(&list::why_empty(&catalog, &Filters::default()));
+pub fn run(app: &App) -> Result<()> {
+    output::note(&sync::summary(&sync::now(app)?));
+    let (snapshot, filters) = (app.open(Freshness::AsIs)?, FilterArgs::default());
+    let (recent, _) = snapshot.session_rows(&filters, RECENT)?;
+    let Some((latest, _)) = recent.first() else {
+        output::note(&list::why_empty(&snapshot, &filters));
         return Ok(());
     };
     let show = format!("show {}", ids::short(&latest.id));
     let next = [
-        ("search WORDS", "find a session by what was said or done in it"),
+        ("search", "find a session by what was said or done in it"),
         (show.as_str(), "read the latest one"),
         ("context", "what the next agent in this project will be told"),
-        ("install", "give every new agent session that context"),
+        if app.is_installed() {
+            ("resume", "continue a session, in its own tool or another")
+        } else {
+            ("install", "give every new agent session that context")
+        },
         ("--help", "all commands"),
     ];
     let next = next.map(|(command, does)| {
         format!("  {} {}", paint(BOLD, format!("session-memory {command:<14}")), paint(DIM, does))
     });
-    output::print([String::new()].into_iter().chain(list::table(&recent)).chain(["\nTry next:".to_owned()]).chain(next))
+    output::print(
+        [String::new()].into_iter().chain(list::folded_table(&recent)).chain(["\nTry next:".to_owned()]).chain(next),
+    )
 }

@@ -1,16 +1,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
 use indicatif::DecimalBytes;
 use schema::Time;
 
-use super::Reading;
+use super::ReadOptions;
 use super::output::{self, BAD, BOLD, DIM, ID, NAME, PLAIN, paint};
 use super::table::{self, Column};
-use crate::status::{self, CurrentProject, Problem, Status, Tool, ToolState};
-use crate::text::count;
-use crate::{dates, ids, remote};
+use crate::app::{App, CurationState, CurrentProject, Problem, Status, ToolState, ToolStatus};
+use crate::base::error::Result;
+use crate::base::text::count;
+use crate::base::{dates, ids};
 
 /// How many of the files that share a problem are named without `--all`.
 const NAMED: usize = 3;
@@ -22,18 +22,21 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    reading: Reading,
+    read: ReadOptions,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let (archive, catalog) = args.reading.open()?;
-    let status = status::gather(&archive, &catalog, &std::env::current_dir()?)?;
-    if args.reading.json {
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let snapshot = args.read.open(app)?;
+    let status = snapshot.status()?;
+    if args.read.json {
         return output::print_json(&status);
     }
-    let page = Page { home: &archive.settings.home.dir, all: args.all };
+    let page = StatusPage { home: app.home_folder(), all: args.all };
     let mut lines = page.summary(&status);
+    #[cfg(feature = "remote")]
     lines.extend(status.remote.iter().flat_map(sharing));
+    lines.extend(status.curation.iter().flat_map(curation));
+    lines.extend(status.alerts.iter().map(|alert| labelled("Problem", paint(BAD, alert))));
     lines.push(String::new());
     lines.extend(page.tools(&status.tools));
     for tool in &status.tools {
@@ -46,12 +49,12 @@ pub fn run(args: &Args) -> Result<()> {
     output::print(lines)
 }
 
-struct Page<'a> {
+struct StatusPage<'a> {
     home: &'a Path,
     all: bool,
 }
 
-impl Page<'_> {
+impl StatusPage<'_> {
     fn summary(&self, status: &Status) -> Vec<String> {
         let totals = &status.totals;
         let archive = format!("{}, {}", self.path(&status.data), DecimalBytes(status.archive_bytes));
@@ -84,7 +87,7 @@ impl Page<'_> {
         format!("{} ({about})", paint(NAME, self.path(&project.root)))
     }
 
-    fn tools(&self, tools: &[Tool]) -> Vec<String> {
+    fn tools(&self, tools: &[ToolStatus]) -> Vec<String> {
         let columns = [
             Column::new("TOOL", PLAIN),
             Column::new("SESSIONS", PLAIN).right(),
@@ -92,11 +95,13 @@ impl Page<'_> {
             Column::new("LAST NEW", DIM).optional(),
             Column::new("LOOKED IN", DIM),
         ];
-        table::lines(&columns, tools.iter().flat_map(|tool| self.rows(tool)))
+        let (absent, present): (Vec<_>, Vec<_>) =
+            tools.iter().partition(|tool| matches!(tool.state, ToolState::NotFound));
+        table::lines(&columns, present.into_iter().chain(absent).flat_map(|tool| self.rows(tool)))
     }
 
     /// A row for each of the tool's folders that exists, or else for the usual one.
-    fn rows(&self, tool: &Tool) -> Vec<Vec<String>> {
+    fn rows(&self, tool: &ToolStatus) -> Vec<Vec<String>> {
         let sessions = match tool.state {
             ToolState::Ok | ToolState::Empty => tool.totals.sessions.to_string(),
             ToolState::Unreadable => "unreadable".to_owned(),
@@ -122,7 +127,7 @@ impl Page<'_> {
         places.into_iter().map(|place| [std::mem::replace(&mut cells, blank.clone()), vec![place]].concat()).collect()
     }
 
-    fn problems(&self, tool: &Tool) -> Vec<String> {
+    fn problems(&self, tool: &ToolStatus) -> Vec<String> {
         let mut by_reason = BTreeMap::<&str, Vec<String>>::new();
         for Problem { path, message } in &tool.unreadable {
             by_reason.entry(message).or_default().push(self.path(path));
@@ -134,9 +139,19 @@ impl Page<'_> {
             lines.extend(self.some_of(paths));
         }
         if !tool.damaged.is_empty() {
-            lines.push(format!("  {} archived but not understood:", count(tool.damaged.len(), "record")));
+            let total: u64 = tool.faulty_logs.iter().map(|log| log.damaged_records).sum();
+            lines.push(format!("  {} archived but not understood:", count(total, "record")));
             let named = tool.damaged.iter().map(|record| format!("{}: {}", self.path(&record.path), record.message));
             lines.extend(self.some_of(named.collect()));
+        }
+        let unfinished = tool.faulty_logs.iter().filter(|log| log.unfinished_since.is_some());
+        let unfinished: Vec<_> = unfinished.map(|log| self.path(&log.path)).collect();
+        if !unfinished.is_empty() {
+            lines.push(format!(
+                "  {} left in the middle of a record, and read up to it:",
+                count(unfinished.len(), "log")
+            ));
+            lines.extend(self.some_of(unfinished));
         }
         if !tool.unknown_types.is_empty() {
             let records = count(tool.unknown_types.values().sum::<u64>(), "record");
@@ -160,7 +175,8 @@ impl Page<'_> {
     }
 }
 
-fn sharing(state: &remote::State) -> Vec<String> {
+#[cfg(feature = "remote")]
+fn sharing(state: &crate::app::RemoteState) -> Vec<String> {
     let unscheduled = if state.configured { "" } else { " (not in config.toml, so not scheduled)" };
     let mut lines = vec![labelled("Target", paint(PLAIN, &state.target) + unscheduled)];
     let transfers =
@@ -181,6 +197,23 @@ fn sharing(state: &remote::State) -> Vec<String> {
             line += &format!(", or `session-memory push --take-over {name}` here if it is retired");
         }
         lines.push(paint(BAD, line));
+    }
+    lines
+}
+
+fn curation(state: &CurationState) -> Vec<String> {
+    let size = |bytes: usize| DecimalBytes(bytes as u64);
+    let scheduled = |with| format!("scheduled with {with}, up to {} a day", size(state.daily_bytes));
+    let schedule = state.scheduled_with.as_ref().map_or_else(|| "not scheduled".to_owned(), scheduled);
+    let summary = format!("{schedule}; {} sent in the last 24 hours", size(state.bytes_in_last_day));
+    let mut lines = vec![labelled("Curation", paint(PLAIN, summary))];
+    if let Some(last) = state.sent.last() {
+        let (at, sessions) = (dates::minute(last.at), count(last.sessions, "session"));
+        lines.push(labelled(
+            "Last sent",
+            paint(PLAIN, format!("{at}, {} of {sessions} to {}", size(last.bytes), last.to)),
+        ));
+        lines.extend(last.error.iter().map(|error| labelled("", paint(BAD, error))));
     }
     lines
 }

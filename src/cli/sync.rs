@@ -1,20 +1,14 @@
 use std::path::PathBuf;
-use std::time::Duration;
 
-use adapters::Home;
-use anyhow::{Result, ensure};
 use indicatif::DecimalBytes;
 
 use super::output;
-use crate::archive::Archive;
-use crate::sync::{Lock, Options, Report};
-use crate::text::count;
+use crate::app::{App, SyncReport, SyncRequest, Synced};
+use crate::base::error::Result;
+use crate::base::text::count;
 
 /// How many warnings are printed. `--json` and `status` have the rest.
 const WARNINGS_SHOWN: usize = 10;
-
-/// How long a scheduled sync waits for one that is already running.
-const SCHEDULED_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Import what is new in the agents' logs
 #[derive(clap::Args)]
@@ -22,8 +16,8 @@ pub struct Args {
     /// Read this folder as the home directory, in place of yours: a backup, a container, Windows from WSL
     #[arg(long, value_name = "DIR")]
     from: Vec<PathBuf>,
-    /// For schedulers: print only problems, leave the work to a sync that is already running, and push and pull if
-    /// config.toml names a remote
+    /// For schedulers: print only problems, leave the work to a sync that is already running, and push, pull and
+    /// curate if config.toml says so
     #[arg(long, short)]
     quiet: bool,
     /// Print one JSON object
@@ -31,53 +25,34 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let mut homes = Vec::new();
-    for folder in &args.from {
-        ensure!(
-            folder.is_dir(),
-            "{} is not a folder; --from takes one that holds .claude, .codex and the like",
-            folder.display()
-        );
-        homes.push(Home::at(std::path::absolute(folder)?));
-    }
-    let archive = super::open()?;
-    let options = Options { homes: (!homes.is_empty()).then_some(homes), retry_now: true, ..Options::default() };
-    // A sync that is already running reads the same logs, unless this one was sent elsewhere.
-    let is_scheduled = args.quiet && args.from.is_empty();
-    let report = if is_scheduled { scheduled(&archive, &options)? } else { with_progress(&archive, options)? };
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    // A sync that is already running reads the same logs, unless `--from` names other folders.
+    let synced = match args.quiet && args.from.is_empty() {
+        true => app.scheduled_sync(&output::note)?,
+        false => app.sync(&SyncRequest { from: &args.from }, &output::feedback())?,
+    };
+    let report = conclude(synced, args.json);
     if args.json {
         return output::print_json(&report);
     }
-    warn(&report);
     if args.quiet { Ok(()) } else { output::print([summary(&report)]) }
 }
 
-fn scheduled(archive: &Archive, options: &Options) -> Result<Report> {
-    let report = crate::sync::catch_up(archive, SCHEDULED_PATIENCE, options)?;
-    // A laptop that is offline has still synced.
-    if let Err(error) = crate::remote::exchange(archive, &output::note) {
-        format!("{error:#}").lines().for_each(output::warning);
-    }
-    Ok(report)
+/// The sync that other commands begin with.
+pub fn now(app: &App) -> Result<SyncReport> {
+    Ok(conclude(app.sync(&SyncRequest::default(), &output::feedback())?, false))
 }
 
-pub fn with_progress(archive: &Archive, options: Options) -> Result<Report> {
-    let options = Options { progress: output::progress_bar(), ..options };
-    let report = crate::sync::sync(archive, &lock(archive)?, &options);
-    options.progress.finish_and_clear();
+/// Prints the warnings, except those that the report will show as JSON.
+pub fn conclude(Synced { report, warnings }: Synced, as_json: bool) -> SyncReport {
+    if !as_json {
+        warn(&report);
+    }
+    warnings.iter().for_each(|warning| output::warning(warning));
     report
 }
 
-/// Waits for the right to write, saying so if that takes a while.
-pub fn lock(archive: &Archive) -> Result<Lock> {
-    Lock::try_for(archive, Duration::from_secs(3))?.map(Ok).unwrap_or_else(|| {
-        output::note("Waiting for another sync to finish…");
-        Lock::wait(archive)
-    })
-}
-
-pub fn warn(report: &Report) {
+pub fn warn(report: &SyncReport) {
     for warning in report.warnings.iter().take(WARNINGS_SHOWN) {
         output::warning(&format!("{}: {}", warning.path, warning.message));
     }
@@ -89,9 +64,9 @@ pub fn warn(report: &Report) {
     }
 }
 
-pub fn summary(report: &Report) -> String {
+pub fn summary(report: &SyncReport) -> String {
     let mut summary = match report {
-        Report { bytes_read: 0, messages_added: 0, .. } => "Nothing new in the logs.".to_owned(),
+        SyncReport { bytes_read: 0, messages_added: 0, .. } => "Nothing new in the logs.".to_owned(),
         _ => {
             let (sessions, messages) =
                 (count(report.sessions_added, "session"), count(report.messages_added, "message"));

@@ -4,15 +4,15 @@ use anstyle::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::output::{self, DIM, paint};
-use crate::text;
+use crate::base::text;
 
 const GAP: &str = "  ";
 
 /// The last column keeps at least this many cells, before others are dropped to make room.
-const NARROWEST_LAST: usize = 30;
+const NARROWEST_LAST: usize = 26;
 
 pub struct Column {
-    heading: &'static str,
+    heading: String,
     style: Style,
     widest: usize,
     right: bool,
@@ -20,8 +20,8 @@ pub struct Column {
 }
 
 impl Column {
-    pub fn new(heading: &'static str, style: Style) -> Self {
-        Self { heading, style, widest: usize::MAX, right: false, optional: false }
+    pub fn new(heading: impl Into<String>, style: Style) -> Self {
+        Self { heading: heading.into(), style, widest: usize::MAX, right: false, optional: false }
     }
 
     pub fn at_most(self, widest: usize) -> Self {
@@ -41,7 +41,7 @@ impl Column {
 /// The lines of a table. Its last column takes the width that the others leave.
 pub fn lines(columns: &[Column], rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     let clean = |row: Vec<String>| row.iter().map(|cell| text::one_line(&text::printable(cell))).collect();
-    let headings = columns.iter().map(|column| column.heading.to_owned()).collect();
+    let headings = columns.iter().map(|column| column.heading.clone()).collect();
     let rows: Vec<Vec<String>> = [headings].into_iter().chain(rows.into_iter().map(clean)).collect();
     let width_of = |n: usize| rows.iter().map(|row| row[n].width()).max().unwrap_or(0).min(columns[n].widest);
     let mut leading: Vec<_> = (0..columns.len() - 1).map(|n| (n, width_of(n))).collect();

@@ -1,10 +1,7 @@
-use anyhow::Result;
-
 use super::install::{ensure_all_done, print_edits};
 use super::output::{self, PLAIN, paint};
-use crate::config::ToolId;
-use crate::settings::Settings;
-use crate::setup::install::uninstall;
+use crate::app::{App, ToolId};
+use crate::base::error::Result;
 
 /// Remove what `install` set up, and keep the memory
 #[derive(clap::Args)]
@@ -17,13 +14,14 @@ pub struct Args {
     dry_run: bool,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let settings = Settings::unconfigured()?;
-    let report = uninstall(&settings, &args.client, args.dry_run)?;
+pub fn run(app: &App, args: &Args) -> Result<()> {
+    let report = app.uninstall(&args.client, args.dry_run)?;
     print_edits(&report.edits, if args.dry_run { "would remove" } else { "removed" })?;
     let nothing = report.edits.is_empty().then(|| "Nothing of session-memory is set up.".to_owned());
-    let kept =
-        settings.data.exists().then(|| paint(PLAIN, format!("The memory stays in {}.", settings.data.display())));
+    let kept = app
+        .data_folder()
+        .exists()
+        .then(|| paint(PLAIN, format!("The memory stays in {}.", app.data_folder().display())));
     output::print(nothing.into_iter().chain(kept))?;
     ensure_all_done(&report.edits)
 }

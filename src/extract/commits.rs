@@ -11,7 +11,7 @@ pub fn made(command: &str, output: &str, succeeded: bool) -> Vec<(String, Detail
     let announced: Vec<_> = output.lines().filter_map(announcement).collect();
     let refused = ["nothing to commit", "no changes added", "nothing added", "fatal:", "error:", "failed", "Failed"];
     let is_quiet = arguments.iter().any(|word| word == "--quiet" || is_short_flag(word, 'q'));
-    if !announced.is_empty() || !succeeded || !is_quiet || refused.iter().any(|sign| output.contains(sign)) {
+    if !announced.is_empty() || !succeeded || !is_quiet || refused.iter().any(|feature| output.contains(feature)) {
         return announced;
     }
     vec![(subject(command, &arguments).unwrap_or_else(|| command.to_owned()), Detail::default())]
@@ -20,6 +20,7 @@ pub fn made(command: &str, output: &str, succeeded: bool) -> Vec<(String, Detail
 /// The address that `gh pr create` or `glab mr create` printed.
 pub fn pull_request(command: &str, output: &str) -> Option<String> {
     let ways = [("gh", "pr", "/pull/"), ("glab", "mr", "/merge_requests/")];
+    // A quick test for both `pr create` and `mr create`, which saves parsing most commands.
     memmem::find(command.as_bytes(), b"r create")?;
     let (.., marker) = ways.iter().find(|(program, noun, _)| {
         arguments_of(command, program, noun)

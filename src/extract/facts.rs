@@ -1,25 +1,24 @@
 //! What the extractor found in one session.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use anyhow::Result;
-use rusqlite::Connection;
 use schema::{Author, Detail, EventKind, Time, TodoState};
 use serde::{Deserialize, Serialize};
-
-use super::stored;
 
 /// A message's position in its session, and a number among that message's facts.
 pub type FactKey = (u32, u32);
 
-/// The log-odds, in tenths, that a sentence is what it is scored for.
+/// Points for the cues that a statement shows. With `LIKELY` or more it becomes an event, and with less only a note.
 pub type Score = i32;
+pub const LIKELY: Score = 5;
+
+/// The score of what rests on structure, or was recorded, and not on a reading of prose.
+pub const SURE: Score = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fact {
     /// The message that `text` quotes.
-    pub message: i64,
+    pub message: schema::MessageId,
     pub at: Time,
     pub author: Author,
     pub text: String,
@@ -31,7 +30,11 @@ pub struct Fact {
 pub enum Evidence {
     Command,
     FileChange,
+    /// An edit in a turn that the person took back. Some tools leave it in the file.
+    RewoundChange,
     Commit,
+    /// The text is the address of a pull request that was opened.
+    PullRequest,
     /// The text is the command that ran the tests.
     TestResult,
     /// The text is the name of the first test that failed in a run.
@@ -40,7 +43,7 @@ pub enum Evidence {
     Todo(TodoState),
     /// The start of a turn.
     Prompt(Asks),
-    /// The end of a turn. The text is how the agent's last message began.
+    /// The end of a turn. The text is how the agent's closing reply began.
     Reply {
         /// Whether the turn called any tool.
         worked: bool,
@@ -50,16 +53,18 @@ pub enum Evidence {
     Step,
     /// The title of a plan that was not turned down.
     Plan,
-    /// A person's standing instruction.
-    Rule,
-    Sentence(Sentence),
+    Statement(Statement),
 }
 
 /// What a prompt asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Asks {
-    /// A change, in so many words.
+    /// A change, asked for explicitly.
     Task,
+    /// That the findings of a review be fixed.
+    Fixes,
+    /// That the last change be taken back.
+    Undo,
     /// An explanation or a review.
     Answer,
     /// A commit, a push or a pull request.
@@ -71,22 +76,41 @@ pub enum Asks {
     Unclear,
 }
 
-/// Prose that may turn out to be a decision, open work or a discovery, once the rest of its session is known.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sentence {
-    pub decision: Score,
-    pub open: Score,
-    pub discovery: Score,
-    /// What it would be as open work, if its words mark it as any.
-    pub work: Option<EventKind>,
-    /// Where the sentence itself is in the fact's text, which may quote its neighbours too.
-    pub gist: Range<usize>,
-    /// The number of its line in the message.
-    pub line: u32,
-    /// Whether a commit would settle it.
-    pub awaits_commit: bool,
-    /// Whether it begins a finding of a review.
-    pub is_finding: bool,
+/// Words that seem to state a rule, a decision, a discovery or open work.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Statement {
+    pub kind: EventKind,
+    pub score: Score,
+    pub form: Form,
+}
+
+/// How a statement was made, which tells what can end it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    Plain,
+    /// The person answered a question, or labelled their words as a TODO.
+    Explicit,
+    /// The person picked one of the agent's options, or agreed to its proposal.
+    Picked,
+    /// The person adds it to a go-ahead, as in "yes, and commit as you go".
+    InPassing,
+    /// The person takes something back.
+    Reversal,
+    /// The agent said it in the middle of a turn.
+    Narration,
+    /// It is part of a plan.
+    Planned,
+    /// It sums up a reply that reports changes, or a plan.
+    Report,
+    PlanReport,
+    /// The first line of a review's finding.
+    Finding,
+    /// The agent offers to do it, or asks whether to.
+    Offer,
+    /// A commit would settle it.
+    AwaitsCommit,
+    /// It is explicitly put off.
+    Deferred,
 }
 
 /// Changes to a session's facts. A later message can amend or withdraw what an earlier one seemed to say.
@@ -122,10 +146,11 @@ impl Facts {
         }
     }
 
-    pub fn write(self, db: &Connection, thread: i64) -> Result<()> {
-        self.0.into_iter().try_for_each(|(key, change)| match change {
-            Change::New(fact) | Change::Amended(fact) => stored::put(db, thread, key, &fact),
-            Change::Withdrawn => stored::delete(db, thread, key),
+    /// Each changed fact by its key, with `None` for one that was withdrawn.
+    pub fn into_changes(self) -> impl Iterator<Item = (FactKey, Option<Fact>)> {
+        self.0.into_iter().map(|(key, change)| match change {
+            Change::New(fact) | Change::Amended(fact) => (key, Some(fact)),
+            Change::Withdrawn => (key, None),
         })
     }
 }

@@ -1,7 +1,8 @@
 //! Finds facts in a session's messages, one message at a time and with no model.
 //!
-//! Nothing here looks ahead, so any split of a log into syncs gives the same facts. What takes the whole session, or
-//! later ones, to tell is left to `events`.
+//! Nothing here looks ahead, so any split of a log into syncs gives the same facts. A later message can amend or
+//! withdraw an earlier one's facts. Whatever depends on the whole session, or on later ones, is left to
+//! `recall::events`.
 
 mod calls;
 mod commits;
@@ -10,18 +11,20 @@ mod offers;
 mod prompts;
 mod prose;
 pub mod runners;
-mod shortlist;
-pub mod stored;
+mod statements;
+pub mod terms;
 mod todos;
 mod turns;
 
 pub use facts::Facts;
 use facts::{Evidence, Fact};
+pub use prompts::split as typed_and_pasted;
+pub use prose::plain as without_markup;
 pub use runners::shell::commands as shell_commands;
-use schema::{Author, Detail, Entry, Time};
+use schema::{Author, Detail, Time};
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::base::text;
 
 /// The longest text of an event, in characters.
 pub const QUOTE: usize = 400;
@@ -29,9 +32,9 @@ pub const QUOTE: usize = 400;
 /// A message, already masked. The extractor is never shown an injected one.
 pub struct Seen<'a> {
     pub position: u32,
-    pub id: i64,
+    pub id: schema::MessageId,
     pub at: Time,
-    pub entry: &'a Entry,
+    pub message: &'a crate::base::mask::MaskedMessage,
 }
 
 impl Seen<'_> {
@@ -53,7 +56,20 @@ pub struct Extractor {
 impl Extractor {
     pub fn observe(&mut self, seen: &Seen, facts: &mut Facts) {
         self.calls.observe(seen, facts);
-        self.todos.observe(seen, facts);
-        self.turns.observe(seen, facts);
+        if !seen.message.rewound {
+            self.todos.observe(seen, facts);
+            self.turns.observe(seen, facts);
+        }
     }
+}
+
+/// Whether a file holds prose and no code.
+pub fn is_document(path: &str) -> bool {
+    [".md", ".mdx", ".rst", ".txt"].iter().any(|ending| path.to_ascii_lowercase().ends_with(ending))
+}
+
+/// Whether a file is a plan. Writing one prepares work and does none.
+pub fn is_plan_file(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    path.ends_with(".md") && path.split(|c: char| !c.is_alphanumeric()).any(|word| matches!(word, "plan" | "plans"))
 }

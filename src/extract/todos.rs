@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::{Evidence, Facts};
 use super::{QUOTE, Seen};
-use crate::text;
+use crate::base::text;
 
 /// How many items of a list are followed.
 const LONGEST_LIST: usize = 200;
@@ -15,7 +15,7 @@ pub struct TodoList(Vec<Todo>);
 
 impl TodoList {
     pub fn observe(&mut self, seen: &Seen, facts: &mut Facts) {
-        for action in &seen.entry.actions {
+        for action in &seen.message.actions {
             let (Action::SetTodos(todos) | Action::MergeTodos(todos)) = action else { continue };
             let mut note = |text: &str, state| {
                 facts.add(seen.position, seen.fact(Evidence::Todo(state), Author::Agent, text));

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::text;
+use crate::base::error::{Result, bail, failure};
+use crate::base::text;
 
 /// The argument that every tool takes.
 const PROJECT: &str = "project";
@@ -31,7 +31,8 @@ impl Arguments {
         }
     }
 
-    /// Some clients add arguments of their own, so unknown ones are no error. This tells a model that misspelt one.
+    /// A note that names the unknown arguments, in case a model misspelt one. They are no error, as some clients add
+    /// arguments of their own.
     pub fn ignored<T: JsonSchema>(&self) -> Option<String> {
         let schema = schema::<T>();
         let unknown: Vec<_> = self.0.keys().filter(|name| schema["properties"].get(name).is_none()).cloned().collect();
@@ -39,10 +40,18 @@ impl Arguments {
         (!unknown.is_empty()).then(|| format!("Ignored: {unknown}. The arguments are {}.", listing(&schema)))
     }
 
-    pub fn parse<T: DeserializeOwned + JsonSchema>(self) -> Result<T> {
+    /// Some clients send every argument as a string, such as `"5"` for 5.
+    pub fn parse<T: DeserializeOwned + JsonSchema>(mut self) -> Result<T> {
+        let schema = schema::<T>();
+        for (_, value) in self.0.iter_mut().filter(|(name, _)| schema["properties"][*name]["type"] != "string") {
+            let meant = value.as_str().and_then(|text| serde_json::from_str(&text.to_ascii_lowercase()).ok());
+            if let Some(meant @ (Value::Number(_) | Value::Bool(_))) = meant {
+                *value = meant;
+            }
+        }
         serde_path_to_error::deserialize(Value::Object(self.0)).map_err(|error| {
             let problem = text::clip(&error.to_string().replace("missing field", "missing or empty"), 400);
-            anyhow!("bad argument: {problem}. The arguments are {}.", listing(&schema::<T>()))
+            failure!("bad argument: {problem}. The arguments are {}.", listing(&schema))
         })
     }
 }
@@ -53,7 +62,7 @@ pub fn schema<T: JsonSchema>() -> JsonObject {
     let full = generator.into_root_schema_for::<T>().to_value();
     let own = full["properties"].as_object().into_iter().flatten();
     let mut properties: JsonObject = own.map(|(name, property)| (name.clone(), compact(property))).collect();
-    properties.insert(PROJECT.into(), json!({"type": "string", "description": "Folder; default: working directory"}));
+    properties.insert(PROJECT.into(), json!({"type": "string", "description": "Default: cwd"}));
     let mut schema =
         JsonObject::from_iter([("type".into(), json!("object")), ("properties".into(), properties.into())]);
     schema.extend(full.get("required").map(|required| ("required".into(), required.clone())));
@@ -72,7 +81,7 @@ fn compact(property: &Value) -> Value {
     compact
 }
 
-/// `query (string, required), limit (integer)`
+/// The arguments on one line, such as `query (string, required), limit (integer)`.
 fn listing(schema: &JsonObject) -> String {
     let required = schema.get("required").and_then(Value::as_array);
     let describe = |(name, property): (&String, &Value)| {

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod call;
-mod caller;
 mod page;
 mod server;
 mod tools;
@@ -12,32 +11,32 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use anyhow::Result;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 use tokio::sync::oneshot;
 
-use crate::settings::Settings;
+use crate::app::App;
+use crate::base::error::{Result, failure};
 
 /// How long calls that are under way may still take once the client has gone.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// Serves until standard input closes.
-pub fn serve(settings: Settings) -> Result<()> {
+pub fn serve(app: App) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
         let (at_end, ended) = oneshot::channel();
         let input = tokio::io::stdin().chain(EndSignal { sender: Some(at_end) });
         let serving = async {
-            match server::Server::new(settings).serve((input, tokio::io::stdout())).await {
-                Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
+            match server::Server::new(app).serve((input, tokio::io::stdout())).await {
+                Ok(running) => running.waiting().await.map(drop).map_err(|error| failure!(error)),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-                Err(error) => Err(error.into()),
+                Err(error) => Err(failure!(error)),
             }
         };
         let abandoned = async {
-            // An error says the same: the input is gone.
+            // The sender is only ever dropped, so the error is the signal that the input has ended.
             let _ = ended.await;
             tokio::time::sleep(GRACE).await;
         };

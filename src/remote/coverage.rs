@@ -2,27 +2,41 @@
 
 use std::collections::{HashMap, HashSet};
 
+use schema::GroupId;
+
 /// What one record of a pack holds. A recorded row is an item of no bytes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Content {
-    pub unit: Option<i64>,
+    pub group: Option<GroupId>,
+    /// The hash that identifies the generation or the recorded row.
     pub item: i64,
+    /// With `end`, the range of the generation's bytes that the record holds.
     pub start: u64,
     pub end: u64,
-    /// The item that it is a delta of or a verdict on, and how much of that it needs.
+    /// The item that the record is a delta of, or that it resolves, and how many bytes of that item it needs.
     pub base: Option<(i64, u64)>,
+    /// A hash of the generation's metadata, such as its path. 0 for a recorded row.
     pub version: i64,
 }
 
 impl Content {
-    /// `forgotten` holds the hashes of the tombstones.
+    /// Whether it is a recorded row, and not a piece of a log.
+    pub fn is_row(&self) -> bool {
+        (self.end, self.version) == (0, 0)
+    }
+
+    /// Whether a tombstone covers the record. `forgotten` holds the hashes of the tombstones.
     pub fn is_among(&self, forgotten: &HashSet<i64>) -> bool {
-        let names = [self.unit, Some(self.item), self.base.map(|(item, _)| item)];
-        names.iter().flatten().any(|name| forgotten.contains(name))
+        self.hashes().any(|hash| forgotten.contains(&hash))
+    }
+
+    /// The hashes whose tombstone would cover it.
+    pub fn hashes(&self) -> impl Iterator<Item = i64> {
+        [self.group.map(|group| group.0), Some(self.item), self.base.map(|(item, _)| item)].into_iter().flatten()
     }
 }
 
-/// By item, how far it reaches and its version there.
+/// For each item: how many of its bytes the packs hold, and the version of its last piece.
 #[derive(Default)]
 pub struct Coverage(HashMap<i64, (u64, i64)>);
 
@@ -35,6 +49,7 @@ impl Coverage {
         }
     }
 
+    /// How many bytes of `item` are covered, from its start and without a gap.
     pub fn reach(&self, item: i64) -> u64 {
         self.0.get(&item).map_or(0, |(end, _)| *end)
     }

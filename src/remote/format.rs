@@ -1,23 +1,28 @@
 //! The names of objects, the envelope around each, and what an index says.
 
 use std::io::Read;
+use std::sync::LazyLock;
 
-use anyhow::{Context, Result, ensure};
-use schema::Time;
+use regex::Regex;
+use schema::{GroupId, Time};
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use crate::recorded::random_id;
+use crate::base::error::{Context, Error, ErrorKind, Result, ensure};
+use crate::base::ids;
+use crate::store::project::Observed;
+use crate::store::project::observations::Observation;
+use crate::store::tombstones::Tombstone;
 
 pub const VERSION: u32 = 1;
 
-/// With a version after it, the one folder of a target that is ours.
+/// The name of our top folder in a target, without the format version at its end.
 pub const ROOT: &str = "session-memory-v";
 
-/// No object is written that comes near this, packed or unpacked.
+/// The most bytes that are read of one object, compressed or not. Those that we write are far smaller.
 pub const LARGEST_OBJECT: u64 = 64 << 20;
 
-/// Most of a pack is compressed already; this is for the JSON between.
+/// Most of a pack is compressed already; a fast level is enough for the JSON between the pieces.
 const COMPRESSION_LEVEL: i32 = 1;
 
 const DAMAGED: &str = "it is truncated or altered";
@@ -26,6 +31,7 @@ pub fn root() -> String {
     format!("{ROOT}{VERSION}")
 }
 
+/// The folder, below the target, that one machine writes its objects in.
 pub fn prefix(key_id: &str, origin: &str) -> String {
     format!("{}/{key_id}-{origin}", root())
 }
@@ -41,7 +47,9 @@ fn is_id(text: &str) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    /// Holds pieces of logs and recorded rows.
     Pack,
+    /// Lists a machine's packs, tombstones and folders.
     Index,
 }
 
@@ -50,7 +58,7 @@ pub enum Kind {
 pub struct Object {
     pub name: String,
     pub kind: Kind,
-    /// Packs are merged in the order of their numbers, and the index with the highest counts.
+    /// Packs are merged in the order of their numbers, and the index with the highest number is the current one.
     pub number: u32,
     pub size: u64,
 }
@@ -59,7 +67,13 @@ impl Object {
     /// The random part keeps two writers that wrongly share a prefix from overwriting each other.
     pub fn new(kind: Kind, number: u32) -> Result<Self> {
         let extension = if kind == Kind::Pack { "pack" } else { "index" };
-        Ok(Self { name: format!("{number:010}-{}.{extension}", random_id()?), kind, number, size: 0 })
+        Ok(Self { name: format!("{number:010}-{}.{extension}", ids::random()?), kind, number, size: 0 })
+    }
+
+    /// Whether a file with this name is a copy that a syncing service or a killed write left of one of our objects.
+    pub fn is_stray_copy(name: &str) -> bool {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new("[0-9]{10}-[0-9a-f]{16}").unwrap());
+        NAME.is_match(name) && Self::parse(name, 0).is_none()
     }
 
     /// `None` for what others leave in a folder, such as a file manager's notes or a conflicted copy.
@@ -78,11 +92,12 @@ impl Object {
 #[derive(Serialize, Deserialize)]
 struct Heading {
     format: u32,
-    /// Its path below the target, so that it cannot stand in for another.
+    /// The object's own path below the target, so that a renamed or swapped object is noticed.
     #[serde(default)]
     object: String,
 }
 
+/// Puts a heading before `body`, then compresses and encrypts both. `open` is the inverse.
 pub fn seal(key: &Key, path: &str, body: &[u8]) -> Result<Vec<u8>> {
     let heading = serde_json::to_vec(&Heading { format: VERSION, object: path.to_owned() })?;
     key.encrypt(&zstd::encode_all(heading.chain(&b"\n"[..]).chain(body), COMPRESSION_LEVEL)?)
@@ -94,14 +109,17 @@ pub fn open(key: &Key, path: &str, sealed: &[u8]) -> Result<Vec<u8>> {
     ensure!(plain.len() as u64 <= LARGEST_OBJECT, "it unpacks to over {} MiB", LARGEST_OBJECT >> 20);
     let end = memchr::memchr(b'\n', &plain).context(DAMAGED)?;
     let heading: Heading = serde_json::from_slice(&plain[..end]).context(DAMAGED)?;
-    ensure!(heading.format <= VERSION, newer(heading.format));
+    if heading.format > VERSION {
+        return Err(newer(heading.format));
+    }
     ensure!(heading.object == path, "it holds another object's content");
     plain.drain(..=end);
     Ok(plain)
 }
 
-pub fn newer(version: u32) -> String {
-    format!("it is in format {version}, and this session-memory reads up to {VERSION}; upgrade session-memory")
+pub fn newer(version: u32) -> Error {
+    let message = format!("it is in format {version}, and this session-memory reads up to {VERSION}");
+    Error::new(ErrorKind::NewerFormat, message).with_hint("upgrade session-memory")
 }
 
 /// What a machine says of itself, in full, at the end of each push that changed something.
@@ -110,19 +128,11 @@ pub struct Index {
     pub machine: String,
     pub written_at: Time,
     pub packs: Vec<String>,
-    /// The origins that it has taken over.
+    /// The origins of the retired machines that this machine has taken over.
     pub adopted: Vec<String>,
-    /// All that it knows of, so that none is lost with the machine that made it.
+    /// Every tombstone that the machine knows, not only its own, so that none is lost with the machine that made it.
     pub tombstones: Vec<Tombstone>,
     pub folders: Vec<Folder>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Tombstone {
-    pub tool: String,
-    pub key: String,
-    pub machine: String,
-    pub at: Time,
 }
 
 /// The repository that a folder belonged to on a machine.
@@ -133,7 +143,27 @@ pub struct Folder {
     pub path: String,
     pub root: String,
     pub remote: Option<String>,
+    /// Whether `root` is a git repository's, and not just a manifest's.
     pub certain: bool,
+    /// A `RepositoryId`.
+    pub repository: Option<String>,
+    /// When the folder was first seen to hold this repository.
+    #[serde(default)]
+    pub since: Time,
+    /// The ids of the log groups that ran in it. They are named only where the folder has held several repositories.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sessions: Vec<String>,
+}
+
+impl Folder {
+    pub fn observations(&self) -> Vec<Observation> {
+        let repository = self.repository.as_ref().and_then(|id| id.parse().ok());
+        let seen = Observed { root: self.root.clone(), remote: self.remote.clone(), repository, certain: self.certain };
+        let pulled_from = Some((self.origin.clone(), self.machine.clone()));
+        let for_any = Observation { pulled_from, group: None, folder: self.path.clone(), seen, at: self.since };
+        let for_one = |id: &String| Observation { group: ids::parse_hex(id).map(GroupId), ..for_any.clone() };
+        if self.sessions.is_empty() { vec![for_any] } else { self.sessions.iter().map(for_one).collect() }
+    }
 }
 
 #[cfg(test)]

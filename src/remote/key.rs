@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use age::pq::Identity;
 use age::secrecy::ExposeSecret;
-use anyhow::{Context, Result, anyhow};
 
-use crate::settings::Settings;
+use crate::base::error::{Context, Result, failure};
+use crate::store::settings::Settings;
 
-/// Where the key's file is to be had.
+/// The advice, in error messages, on where to get the key.
 pub const COPY_IT: &str = "copy remote.key from the data folder of a machine that has pushed there";
 
 const ID_LENGTH: usize = 16;
@@ -33,12 +33,12 @@ impl Key {
         };
         let key = Self::parse(&String::from_utf8_lossy(&bytes));
         key.map(Some)
-            .ok_or_else(|| anyhow!("{} holds no whole key (a line AGE-SECRET-KEY-PQ-1…); {COPY_IT}", path.display()))
+            .ok_or_else(|| failure!("{} holds no whole key (a line AGE-SECRET-KEY-PQ-1…); {COPY_IT}", path.display()))
     }
 
     pub fn create(path: &Path) -> Result<Self> {
         let identity = Identity::generate();
-        // A temporary file is for its owner only.
+        // `tempfile` creates the file readable by its owner only.
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         writeln!(file, "# Decrypts all that session-memory pushes. Keep a copy somewhere safe.")?;
         writeln!(file, "{}", identity.to_string().expose_secret())?;
@@ -48,7 +48,7 @@ impl Key {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let mut lines = text.trim_start_matches('\u{feff}').lines();
+        let mut lines = crate::base::text::without_bom(text).lines();
         lines.find_map(|line| line.trim().to_uppercase().parse().ok()).map(Self::new)
     }
 
@@ -58,7 +58,7 @@ impl Key {
     }
 
     pub fn encrypt(&self, plain: &[u8]) -> Result<Vec<u8>> {
-        Ok(age::encrypt(&self.identity.to_public(), plain)?)
+        age::encrypt(&self.identity.to_public(), plain).map_err(|error| failure!(error))
     }
 
     /// `None` if any byte was changed, added or cut off.

@@ -1,21 +1,23 @@
-//! Shares kept data between a person's machines, through a folder or an S3 bucket. `docs/machines.md` has the format.
+//! Shares kept data between a person's machines, through a folder or an S3 bucket.
+//! `docs/internals/push-format.md` has the format.
 //!
 //! - A machine writes only under its own prefix, and never changes an object.
 //! - What a target lacks is worked out from its listing, so a lost object is simply sent again.
 //! - Merging only adds, and can be repeated. Whatever the order of pulls, all machines end with the same generations,
 //!   and `archive::logs` puts them in the same order.
 
+mod connection;
 mod coverage;
 mod format;
 mod identity;
 mod key;
-mod ledger;
-mod link;
+mod manifest;
 mod merge;
 mod outgoing;
 mod pack;
 mod pull;
 mod push;
+mod recover;
 mod rows;
 mod s3;
 mod state;
@@ -24,18 +26,18 @@ mod survey;
 mod takeover;
 mod tombstones;
 
-use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use serde::Serialize;
 use state::Direction;
 pub use state::{State, state};
 pub use store::Target;
 
-use self::link::Link;
-use crate::archive::Archive;
+use self::connection::TargetConnection;
+use crate::base::error::{Result, ensure};
+use crate::store::archive::Archive;
 
 pub struct Options<'a> {
-    /// Is told at once what the person must know even if the run then fails.
+    /// Shows the person a notice at once, so that it is not lost if the run then fails.
     pub tell: &'a dyn Fn(&str),
     pub progress: ProgressBar,
 }
@@ -43,7 +45,7 @@ pub struct Options<'a> {
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub target: String,
-    /// Where in it this machine writes.
+    /// The folder of the target that this machine writes in.
     pub prefix: String,
     /// How many packs went either way.
     pub packs: u64,
@@ -59,36 +61,42 @@ pub struct Report {
     pub problems: Vec<String>,
 }
 
-/// A push that a person runs: the only thing that creates a key or a target's folder. No lock or transaction may be
-/// held, here or in the other entry points.
-pub fn push(archive: &Archive, target: &Target, take_over: Option<&str>, options: &Options) -> Result<Report> {
-    let _turn = link::wait_for_turn(archive)?;
-    let outcome = Link::start(archive, target, options).and_then(|link| match take_over {
-        Some(machine) => takeover::run(link, machine),
-        None => push::run(link),
+/// A push that a person runs: the only thing that creates a key or a target's folder. With `anew`, it fills a target
+/// that has lost all it held. The caller must hold no lock or transaction, here or in `pull` and `exchange`.
+pub fn push(
+    archive: &Archive,
+    target: &Target,
+    take_over: Option<&str>,
+    anew: bool,
+    options: &Options,
+) -> Result<Report> {
+    let _lock = connection::wait_for_lock(archive)?;
+    let outcome = TargetConnection::start(archive, target, anew, options).and_then(|connection| match take_over {
+        Some(machine) => takeover::run(connection, machine),
+        None => push::run(connection),
     });
     state::note(archive, target, Direction::Push, outcome)
 }
 
 pub fn pull(archive: &Archive, target: &Target, options: &Options) -> Result<Report> {
-    let _turn = link::wait_for_turn(archive)?;
-    state::note(archive, target, Direction::Pull, Link::join(archive, target, options).and_then(pull::run))
+    let _lock = connection::wait_for_lock(archive)?;
+    state::note(archive, target, Direction::Pull, TargetConnection::join(archive, target, options).and_then(pull::run))
 }
 
 /// The scheduled push and pull. It does nothing with no target in `config.toml`, or while another is under way.
 pub fn exchange(archive: &Archive, tell: &dyn Fn(&str)) -> Result<()> {
     let Some(target) = Target::configured(&archive.settings)? else { return Ok(()) };
-    let Some(_turn) = link::try_for_turn(archive)? else { return Ok(()) };
+    let Some(_lock) = connection::try_lock(archive)? else { return Ok(()) };
     let options = Options { tell, progress: ProgressBar::hidden() };
     let mut problems = Vec::new();
     for direction in [Direction::Push, Direction::Pull] {
-        let outcome = Link::join(archive, &target, &options).and_then(|link| match direction {
-            Direction::Push => push::run(link),
-            Direction::Pull => pull::run(link),
+        let outcome = TargetConnection::join(archive, &target, &options).and_then(|connection| match direction {
+            Direction::Push => push::run(connection),
+            Direction::Pull => pull::run(connection),
         });
         match state::note(archive, &target, direction, outcome) {
             Ok(report) => problems.extend(report.problems),
-            Err(error) => problems.push(format!("{error:#}")),
+            Err(error) => problems.push(format!("{error}")),
         }
     }
     problems.dedup();

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
-use schema::{Role, Time};
 use serde::{Deserialize, Serialize};
 
 use super::coverage::Content;
 use super::rows::{self, Event, Resolution};
-use crate::archive::raw::BLOCK;
-use crate::ids;
+use crate::base::error::{Context, Result};
+use crate::base::ids;
+use crate::store::archive::pulled::SharedGeneration;
+use crate::store::archive::raw::BLOCK;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -19,32 +19,12 @@ pub enum Record {
     Resolution(Box<Resolution>),
 }
 
-/// One generation of a log, as the machine that read it knows it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Stream {
-    pub tool: String,
-    pub key: String,
-    pub name: String,
-    pub origin: String,
-    pub turn: u32,
-    pub role: Role,
-    pub rows: bool,
-    pub path: String,
-    pub hint: Option<String>,
-    pub machine: String,
-    pub created_at: Time,
-    pub modified_at: Time,
-    pub read_at: Time,
-    pub sent_at: Time,
-    /// The session's folder and repository, by which a machine that excludes them leaves the log out.
-    pub folder: Option<String>,
-    pub remote: Option<String>,
-}
-
-/// A stream's bytes from `start` to `end`, all within one block. With none, it only brings news of the stream.
+/// A generation's bytes from `start` to `end`, all within one block. An empty piece only updates the generation's
+/// metadata.
 #[derive(Serialize, Deserialize)]
 pub struct Piece {
-    pub stream: Stream,
+    #[serde(rename = "stream")]
+    pub generation: SharedGeneration,
     pub start: u64,
     pub end: u64,
     /// BLAKE3 of the block up to `end`.
@@ -57,28 +37,22 @@ pub struct Piece {
     pub data: Vec<u8>,
 }
 
-/// An earlier generation from the same origin, whose same block, up to `end`, is zstd's prefix.
+/// What a piece is a delta of: an earlier generation from the same origin. The same block of that generation, up to
+/// `end`, is the prefix that zstd compresses against.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Base {
-    pub turn: u32,
+    #[serde(rename = "turn")]
+    pub origin_generation: u32,
     pub end: u64,
 }
 
-impl Stream {
-    pub fn unit(&self) -> i64 {
-        ids::unit(&self.tool, &self.key)
+impl SharedGeneration {
+    /// The hash that stands in the manifest for one of the generations that this origin has of this log.
+    pub fn item(&self, origin_generation: u32) -> i64 {
+        ids::hash(&[&self.origin, &self.log().to_string(), &origin_generation.to_string()])
     }
 
-    pub fn log(&self) -> i64 {
-        ids::log(&self.tool, &self.key, &self.name)
-    }
-
-    /// Stands for one of the generations that this origin has of this log.
-    pub fn item(&self, turn: u32) -> i64 {
-        ids::hash(&[&self.origin, &ids::hex(self.log()), &turn.to_string()])
-    }
-
-    /// Changes with all that can change while the bytes do not.
+    /// A hash of the metadata that can change while the bytes do not, so that such a change is pushed too.
     pub fn version(&self) -> i64 {
         ids::hash(&[&self.path, self.hint.as_deref().unwrap_or_default(), &self.modified_at.to_string()])
     }
@@ -94,23 +68,25 @@ impl Record {
     pub fn row_id(&self) -> Option<&str> {
         match self {
             Self::Piece(_) => None,
-            Self::Event(event) => Some(&event.id),
-            Self::Resolution(verdict) => Some(&verdict.id),
+            Self::Event(event) => Some(&event.row.id),
+            Self::Resolution(verdict) => Some(&verdict.row.id),
         }
     }
 
     pub fn content(&self) -> Content {
         match self {
             Self::Piece(piece) => Content {
-                unit: Some(piece.stream.unit()),
-                item: piece.stream.item(piece.stream.turn),
+                group: Some(piece.generation.group()),
+                item: piece.generation.item(piece.generation.origin_generation),
                 start: piece.start,
                 end: piece.end,
-                base: piece.base.map(|base| (piece.stream.item(base.turn), base.end)),
-                version: piece.stream.version(),
+                base: piece.base.map(|base| (piece.generation.item(base.origin_generation), base.end)),
+                version: piece.generation.version(),
             },
-            Self::Event(event) => rows::content(&event.id, event.unit.as_deref(), None),
-            Self::Resolution(verdict) => rows::content(&verdict.id, verdict.unit.as_deref(), Some(&verdict.event)),
+            Self::Event(event) => rows::content(&event.row.id, event.group.as_deref(), None),
+            Self::Resolution(verdict) => {
+                rows::content(&verdict.row.id, verdict.group.as_deref(), Some(&verdict.row.event))
+            }
         }
     }
 }

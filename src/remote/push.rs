@@ -1,17 +1,18 @@
-//! Brings this machine's prefix up to date. Nothing is deleted before what replaces it, and a new index, are there.
+//! Brings this machine's prefix up to date. An object is deleted only after its replacement and a new index are
+//! written.
 
 use std::collections::HashSet;
 
-use anyhow::Result;
 use schema::Time;
 
+use super::connection::TargetConnection;
 use super::coverage::{Content, Coverage};
 use super::format::{self, Index, Kind, Object};
-use super::ledger::{self, Entry, NewEntry};
-use super::link::Link;
+use super::manifest::{self, KnownObject, NewObject};
 use super::outgoing::{Outgoing, Unsent};
 use super::pack::{self, Pack, Record};
 use super::{Report, survey, tombstones};
+use crate::base::error::Result;
 
 /// A pack is sent once it has this many bytes.
 const FULL_PACK: usize = 4 << 20;
@@ -24,37 +25,40 @@ const SMALL_PACK: usize = 256 << 10;
 #[derive(Clone)]
 struct Own {
     object: Object,
-    entry: Entry,
+    known: KnownObject,
 }
 
 pub struct Push<'a, 'b> {
-    pub link: &'b mut Link<'a>,
+    pub connection: &'b mut TargetConnection<'a>,
     outgoing: Outgoing<'a>,
     forgotten: HashSet<i64>,
-    /// In order.
+    /// Our packs on the target, in the order in which they are merged.
     packs: Vec<Own>,
     index: Option<Own>,
+    /// Objects to delete once the new index is written.
     retired: Vec<Object>,
     next_number: u32,
     coverage: Coverage,
+    /// The next pack, not yet sent.
     filling: Pack,
 }
 
-pub fn run(mut link: Link) -> Result<Report> {
-    for peer in survey::run(&mut link)? {
-        peer.faults.iter().for_each(|fault| (link.options.tell)(fault));
+pub fn run(mut connection: TargetConnection) -> Result<Report> {
+    for peer in survey::run(&mut connection)? {
+        peer.faults.iter().for_each(|fault| (connection.options.tell)(&fault.to_string()));
     }
-    Push::start(&mut link)?.finish()?;
-    Ok(link.report)
+    Push::start(&mut connection)?.finish()?;
+    Ok(connection.report)
 }
 
 impl<'a, 'b> Push<'a, 'b> {
     /// Finds out what the prefix holds, and takes out of it what is forgotten.
-    pub fn start(link: &'b mut Link<'a>) -> Result<Self> {
-        let (archive, listed) = (link.archive, link.listed.get(&link.origin).cloned().unwrap_or_default());
-        let mut entries = ledger::entries(&archive.db, &link.origin)?;
+    pub fn start(connection: &'b mut TargetConnection<'a>) -> Result<Self> {
+        let (archive, listed) =
+            (connection.archive, connection.listed.get(&connection.origin).cloned().unwrap_or_default());
+        let mut known_objects = manifest::known_objects(&archive.db, &connection.origin)?;
         let mut push = Self {
-            outgoing: Outgoing::load(archive, &link.origin)?,
+            outgoing: Outgoing::load(archive, &connection.origin)?,
             forgotten: tombstones::hashes(archive)?,
             packs: Vec::new(),
             index: None,
@@ -62,27 +66,27 @@ impl<'a, 'b> Push<'a, 'b> {
             next_number: listed.last().map_or(0, |last| last.number + 1),
             coverage: Coverage::default(),
             filling: Pack::default(),
-            link,
+            connection,
         };
         for object in listed {
-            let Some(entry) = entries.remove(&object.name) else { continue };
-            match (Own { object, entry }) {
-                own if own.entry.retired || own.entry.size != own.object.size => push.retire(own)?,
+            let Some(known) = known_objects.remove(&object.name) else { continue };
+            match (Own { object, known }) {
+                own if own.known.retired || own.known.size != own.object.size => push.retire(own)?,
                 own if own.object.kind == Kind::Pack => push.packs.push(own),
                 own => push.supersede_index(own)?,
             }
         }
-        // A first push that is cut short then looks like no fault to a reader.
+        // The index comes first, so that a first push that is cut short does not look damaged to other machines.
         if push.index.is_none() {
             push.write_index()?;
         }
         for own in push.packs.clone() {
-            if ledger::contents(&archive.db, own.entry.id)?.iter().any(|content| content.is_among(&push.forgotten)) {
+            if manifest::contents(&archive.db, own.known.id)?.iter().any(|content| content.is_among(&push.forgotten)) {
                 push.rewrite(&[own])?;
             }
         }
         for own in &push.packs {
-            ledger::contents(&archive.db, own.entry.id)?.iter().for_each(|content| push.coverage.add(content));
+            manifest::contents(&archive.db, own.known.id)?.iter().for_each(|content| push.coverage.add(content));
         }
         Ok(push)
     }
@@ -91,17 +95,17 @@ impl<'a, 'b> Push<'a, 'b> {
     pub fn finish(mut self) -> Result<()> {
         self.outgoing.rows(&self.coverage)?.iter().try_for_each(|record| self.send(record))?;
         let unsent = self.outgoing.generations(&self.coverage)?;
-        self.link.options.progress.set_length(unsent.iter().map(|one| one.size - one.sent(&self.coverage)).sum());
+        self.connection.options.progress.set_length(unsent.iter().map(|one| one.size - one.sent(&self.coverage)).sum());
         unsent.iter().try_for_each(|generation| self.send_generation(generation))?;
         self.flush()?;
-        let (packs, is_small) = (self.packs.clone(), |own: &Own| own.entry.unpacked < SMALL_PACK);
+        let (packs, is_small) = (self.packs.clone(), |own: &Own| own.known.unpacked < SMALL_PACK);
         for small in packs.split(|own| !is_small(own)).flat_map(|run| run.chunks_exact(JOINED)) {
             self.rewrite(small)?;
         }
         self.write_index()?;
-        let link = &*self.link;
-        self.retired.iter().try_for_each(|object| link.delete(&link.origin, object))?;
-        link.store.delete_unfinished(&link.prefix(&link.origin))
+        let connection = &*self.connection;
+        self.retired.iter().try_for_each(|object| connection.delete(&connection.origin, object))?;
+        connection.store.delete_stray_copies(&connection.prefix(&connection.origin))
     }
 
     /// Adds a record to the next pack, unless the prefix has it or it is forgotten.
@@ -116,20 +120,20 @@ impl<'a, 'b> Push<'a, 'b> {
     }
 
     fn send_generation(&mut self, unsent: &Unsent) -> Result<()> {
-        if self.forgotten.contains(&unsent.stream.unit()) {
+        if self.forgotten.contains(&unsent.generation.group().0) {
             return Ok(());
         }
         loop {
-            let piece = match unsent.next_piece(self.link.archive, &self.coverage) {
+            let piece = match unsent.next_piece(self.connection.archive, &self.coverage) {
                 Ok(piece) => piece,
                 Err(error) => {
-                    let problem = format!("{}: {error:#}; run `session-memory doctor --deep`", unsent.stream.path);
-                    self.link.report.problems.push(problem);
+                    let problem = format!("{}: {error}; run `session-memory doctor --deep`", unsent.generation.path);
+                    self.connection.report.problems.push(problem);
                     return Ok(());
                 }
             };
             let is_last = piece.end == unsent.size;
-            self.link.options.progress.inc(piece.end - piece.start);
+            self.connection.options.progress.inc(piece.end - piece.start);
             self.send(&Record::Piece(piece.into()))?;
             if is_last {
                 return Ok(());
@@ -142,14 +146,15 @@ impl<'a, 'b> Push<'a, 'b> {
         self.add_pack(&pack, number)
     }
 
-    /// Puts one pack, without what is forgotten, in the place of these. It is made from them and not from the
+    /// Replaces the `old` packs with one, leaving out what is forgotten. It is made from those packs and not from the
     /// archive, so that it keeps what has been excluded or damaged here since.
     fn rewrite(&mut self, old: &[Own]) -> Result<()> {
-        let (origin, mut pack) = (self.link.origin.clone(), Pack::default());
+        let (origin, mut pack) = (self.connection.origin.clone(), Pack::default());
         for Own { object, .. } in old {
-            let (path, sealed) = (self.link.path(&origin, &object.name), self.link.download(&origin, object)?);
+            let (path, sealed) =
+                (self.connection.path(&origin, &object.name), self.connection.download(&origin, object)?);
             // What a damaged pack held is then missing from the prefix, and so is sent again.
-            let records = format::open(&self.link.key, &path, &sealed).and_then(|body| pack::parse(&body));
+            let records = format::open(&self.connection.key, &path, &sealed).and_then(|body| pack::parse(&body));
             let wanted = records.iter().flatten().filter(|record| !record.content().is_among(&self.forgotten));
             wanted.into_iter().try_for_each(|record| pack.add(record))?;
         }
@@ -162,25 +167,25 @@ impl<'a, 'b> Push<'a, 'b> {
             let own = self.upload(Object::new(Kind::Pack, number)?, &pack.body, &pack.contents)?;
             let place = self.packs.partition_point(|other| other.object.name < own.object.name);
             self.packs.insert(place, own);
-            self.link.report.packs += 1;
+            self.connection.report.packs += 1;
         }
         Ok(())
     }
 
     /// Does nothing if the index that is there says the same.
     fn write_index(&mut self) -> Result<()> {
-        let (archive, target, origin) = (self.link.archive, self.link.report.target.clone(), self.link.origin.clone());
-        let mut adopted = archive.db.prepare("SELECT origin FROM adopted")?;
+        let (archive, target, origin) =
+            (self.connection.archive, self.connection.report.target.clone(), self.connection.origin.clone());
         let index = Index {
             machine: archive.settings.machine(),
             written_at: Time::now(),
             packs: self.packs.iter().map(|own| own.object.name.clone()).collect(),
-            adopted: adopted.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?,
-            tombstones: tombstones::all(archive)?,
+            adopted: manifest::adopted(&archive.db)?,
+            tombstones: crate::store::tombstones::all(archive)?,
             folders: self.outgoing.folders()?,
         };
         if let (Some(own), Some((name, last))) =
-            (&self.index, survey::known_indexes(&archive.db, &target)?.remove(&origin))
+            (&self.index, manifest::known_indexes(&archive.db, &target)?.remove(&origin))
             && own.object.name == name
             && index == (Index { written_at: index.written_at, ..last })
         {
@@ -188,7 +193,7 @@ impl<'a, 'b> Push<'a, 'b> {
         }
         let object = Object::new(Kind::Index, self.take_number())?;
         let own = self.upload(object, &serde_json::to_vec(&index)?, &[])?;
-        ledger::write(archive, |db| survey::remember_index(db, &target, &origin, &own.object.name, &index))?;
+        manifest::write(archive, |db| manifest::remember_index(db, &target, &origin, &own.object.name, &index))?;
         self.supersede_index(own)
     }
 
@@ -196,23 +201,23 @@ impl<'a, 'b> Push<'a, 'b> {
         self.index.replace(newer).map_or(Ok(()), |older| self.retire(older))
     }
 
-    /// The ledger is written first, so that after a kill no object of ours can pass for another writer's.
+    /// The manifest is written first, so that after a kill no object of ours can be taken for another writer's.
     fn upload(&mut self, mut object: Object, body: &[u8], contents: &[Content]) -> Result<Own> {
-        let link = &mut *self.link;
-        let path = link.path(&link.origin, &object.name);
-        let sealed = format::seal(&link.key, &path, body)?;
+        let connection = &mut *self.connection;
+        let path = connection.path(&connection.origin, &object.name);
+        let sealed = format::seal(&connection.key, &path, body)?;
         object.size = sealed.len() as u64;
-        let (target, origin) = (&link.report.target, &link.origin);
-        let entry = NewEntry { target, origin, object: &object, unpacked: body.len(), partial: None, contents };
-        let entry = ledger::write(link.archive, |db| entry.add(db))?;
-        link.store.put(&path, sealed)?;
-        link.report.bytes_sent += object.size;
-        Ok(Own { object, entry })
+        let (target, origin) = (&connection.report.target, &connection.origin);
+        let known = NewObject { target, origin, object: &object, unpacked: body.len(), partial: None, contents };
+        let known = manifest::write(connection.archive, |db| known.add(db))?;
+        connection.store.put(&path, sealed)?;
+        connection.report.bytes_sent += object.size;
+        Ok(Own { object, known })
     }
 
     fn retire(&mut self, own: Own) -> Result<()> {
-        ledger::write(self.link.archive, |db| ledger::retire(db, own.entry.id))?;
-        self.packs.retain(|other| other.entry.id != own.entry.id);
+        manifest::write(self.connection.archive, |db| manifest::retire(db, own.known.id))?;
+        self.packs.retain(|other| other.known.id != own.known.id);
         self.retired.push(own.object);
         Ok(())
     }

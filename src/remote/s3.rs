@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::prefix::PrefixStore;
 use object_store::{BackoffConfig, ClientConfigKey, ClientOptions, ObjectStore, RetryConfig};
 
-use crate::text;
+use crate::base::error::{Result, ensure};
+use crate::base::text;
 
 const CREDENTIALS: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
 const ENDPOINTS: [&str; 3] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
@@ -38,8 +38,10 @@ pub fn open(bucket: &str, below: &str) -> Result<Box<dyn ObjectStore>> {
     let retry = RetryConfig { backoff: BackoffConfig::default(), max_retries: RETRIES, retry_timeout: RETRY_WITHIN };
     let mut builder = AmazonS3Builder::new()
         .with_client_options(ClientOptions::new().with_timeout(REQUEST_TIMEOUT))
-        // An endpoint that the person gives as http:// is meant so, and objects are encrypted anyway.
+        // An http:// endpoint is the person's own choice, and objects are encrypted anyway.
         .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp), "true")
+        // Some services, such as Google Cloud Storage, can delete only one object at a time.
+        .with_disable_bulk_delete(true)
         .with_retry(retry);
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     for name in names.filter(|name| name.starts_with("AWS_")) {
@@ -53,7 +55,10 @@ pub fn open(bucket: &str, below: &str) -> Result<Box<dyn ObjectStore>> {
     if let Some(endpoint) = variable(METADATA_ENDPOINT) {
         builder = builder.with_metadata_endpoint(endpoint.trim_end_matches('/'));
     }
-    Ok(Box::new(PrefixStore::new(builder.with_bucket_name(bucket).build()?, below)))
+    Ok(Box::new(PrefixStore::new(
+        builder.with_bucket_name(bucket).build().map_err(|error| crate::base::error::failure!(error))?,
+        below,
+    )))
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -70,7 +75,7 @@ fn check_variables() -> Result<()> {
     );
     let check = |names: &[&str], is_valid: fn(&str) -> bool, wanted: &str| {
         let wrong = names.iter().find(|name| variable(name).is_some_and(|value| !is_valid(&value)));
-        wrong.map_or(Ok(()), |name| Err(anyhow::anyhow!("{name} must be {wanted}")))
+        wrong.map_or(Ok(()), |name| Err(crate::base::error::failure!("{name} must be {wanted}")))
     };
     check(&CREDENTIALS, is_visible_ascii, "one word of ASCII; copy it again")?;
     check(&REGIONS, is_name, "a region, such as eu-west-1")?;
@@ -84,12 +89,11 @@ fn is_visible_ascii(value: &str) -> bool {
 fn is_endpoint(value: &str) -> bool {
     let is_plain = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_:/[]".contains(&byte));
     let is_web = value.starts_with("http://") || value.starts_with("https://");
-    is_plain && is_web && reqwest::Url::parse(value).is_ok()
+    is_plain && is_web && url::Url::parse(value).is_ok()
 }
 
-/// Why a request failed, and what to check.
-pub fn explain(error: &anyhow::Error) -> String {
-    let cause = error.root_cause().to_string();
+/// Why a request failed, and what to check. `cause` holds the service's answer, if there was one.
+pub fn explain(cause: &str) -> String {
     let endpoint = ENDPOINTS.into_iter().find_map(variable).unwrap_or_else(|| "Amazon S3".to_owned());
     // The rest of a service's answer may repeat the credentials and what was signed with them.
     let code = cause.split_once("<Code>").and_then(|(_, rest)| rest.split_once('<')).map(|(code, _)| code);

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
 use rusqlite::OptionalExtension;
 use schema::Time;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Report, Target, identity, ledger, survey, tombstones};
-use crate::archive::Archive;
+use super::{Report, Target, identity, manifest};
+use crate::base::error::Result;
+use crate::store::archive::Archive;
+use crate::store::tombstones;
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -42,40 +43,42 @@ pub struct Machine {
     pub still_holds: BTreeSet<String>,
 }
 
-/// Of the configured target, else of the one last used. `None` if there is neither.
+/// The state of the configured target, else of the one last used. `None` if there is neither.
 pub fn state(archive: &Archive) -> Result<Option<State>> {
     let configured = match Target::configured(&archive.settings) {
         Ok(target) => target.map(|target| target.to_string()),
         Err(error) => {
-            let (target, push_problem) = ("not usable".to_owned(), Some(format!("{error:#}")));
+            let (target, push_problem) = ("not usable".to_owned(), Some(format!("{error}")));
             return Ok(Some(State { target, configured: true, push_problem, ..State::default() }));
         }
     };
     let db = &archive.db;
     let sql = "SELECT address FROM targets WHERE address IN (SELECT target FROM indexes) ORDER BY tried_at DESC";
-    let last_used = db.query_row(sql, [], |row| row.get(0)).optional()?;
+    let last_used = db.query_row(sql, [], |row| row.get("address")).optional()?;
     let Some(target) = configured.clone().or(last_used) else { return Ok(None) };
     let sql = "SELECT pushed_at, pulled_at, push_problem, pull_problem FROM targets WHERE address = ?";
-    let (pushed_at, pulled_at, push_problem, pull_problem) =
-        db.query_row(sql, [&target], |row| row.try_into()).optional()?.unwrap_or_default();
+    let last_runs = db.query_row(sql, [&target], |row| {
+        Ok(State {
+            pushed_at: row.get("pushed_at")?,
+            pulled_at: row.get("pulled_at")?,
+            push_problem: row.get("push_problem")?,
+            pull_problem: row.get("pull_problem")?,
+            ..State::default()
+        })
+    });
     let (configured, machines) = (configured.is_some(), machines(archive, &target)?);
-    Ok(Some(State { target, configured, pushed_at, pulled_at, push_problem, pull_problem, machines }))
+    Ok(Some(State { target, configured, machines, ..last_runs.optional()?.unwrap_or_default() }))
 }
 
 fn machines(archive: &Archive, target: &str) -> Result<Vec<Machine>> {
     let own = identity::current(archive)?;
     let forgotten: HashMap<_, _> =
-        tombstones::all(archive)?.iter().map(|stone| (tombstones::hash(stone), tombstones::id(stone))).collect();
-    let mut held = archive.db.prepare(
-        "SELECT unit, item, base FROM contents JOIN objects ON objects.id = object WHERE target = ? AND origin = ?",
-    )?;
+        tombstones::all(archive)?.iter().map(|tombstone| (tombstone.group().0, tombstone.id())).collect();
     let mut machines = Vec::new();
-    for (id, (_, index)) in survey::known_indexes(&archive.db, target)? {
-        let mut still_holds = BTreeSet::new();
-        for row in held.query_map([target, &id], |row| <(Option<i64>, i64, Option<i64>)>::try_from(row))? {
-            let (unit, item, base) = row?;
-            still_holds.extend([unit, Some(item), base].iter().flatten().find_map(|name| forgotten.get(name)).cloned());
-        }
+    for (id, (_, index)) in manifest::known_indexes(&archive.db, target)? {
+        let held = manifest::contents_on(&archive.db, target, &id)?;
+        let still_holds =
+            held.iter().filter_map(|content| content.hashes().find_map(|hash| forgotten.get(&hash))).cloned().collect();
         let is_this = own.as_ref() == Some(&id);
         machines.push(Machine { name: index.machine, id, is_this, changed_at: index.written_at, still_holds });
     }
@@ -87,7 +90,7 @@ fn machines(archive: &Archive, target: &str) -> Result<Vec<Machine>> {
 pub fn note(archive: &Archive, target: &Target, direction: Direction, outcome: Result<Report>) -> Result<Report> {
     let problem = match &outcome {
         Ok(report) => report.problems.first().cloned(),
-        Err(error) => Some(format!("{error:#}")),
+        Err(error) => Some(format!("{error}")),
     };
     let (time, why) = match direction {
         Direction::Push => ("pushed_at", "push_problem"),
@@ -97,6 +100,6 @@ pub fn note(archive: &Archive, target: &Target, direction: Direction, outcome: R
         "INSERT INTO targets (address, tried_at, {time}, {why}) VALUES (?1, ?2, iif(?3 IS NULL, ?2, NULL), ?3)
          ON CONFLICT DO UPDATE SET tried_at = ?2, {time} = iif(?3 IS NULL, ?2, {time}), {why} = ?3"
     );
-    let noted = ledger::write(archive, |db| Ok(db.execute(&sql, (target.to_string(), Time::now(), problem))?));
+    let noted = manifest::write(archive, |db| Ok(db.execute(&sql, (target.to_string(), Time::now(), problem))?));
     outcome.and_then(|report| noted.map(|_| report))
 }

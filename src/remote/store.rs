@@ -3,14 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path as Location;
 use object_store::{ObjectStore, ObjectStoreExt};
 use tokio::runtime::Runtime;
 
+use super::format::Object;
 use super::s3;
-use crate::settings::Settings;
+use crate::base::error::{Context, Result, bail, ensure, failure};
+use crate::store::settings::Settings;
 
 pub enum Target {
     Folder(PathBuf),
@@ -18,12 +19,12 @@ pub enum Target {
 }
 
 impl Target {
-    /// The one that a person names, else the one in `config.toml`.
+    /// The target that a person names, else the one in `config.toml`.
     pub fn chosen(settings: &Settings, given: Option<&str>) -> Result<Self> {
         let Some(given) = given else {
             return Self::configured(settings)?.ok_or_else(|| {
                 let config = settings.data.join("config.toml");
-                anyhow!("no target; name a folder or s3://BUCKET/PATH, or set `remote` in {}", config.display())
+                failure!("no target; name a folder or s3://BUCKET/PATH, or set `remote` in {}", config.display())
             });
         };
         match Self::parse(settings, given)? {
@@ -62,6 +63,10 @@ impl Target {
         Ok(Self::S3 { bucket: bucket.to_owned(), below: below.trim_matches('/').to_owned() })
     }
 
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Folder(folder) if !folder.exists())
+    }
+
     /// Makes a folder whose parent is there. A missing parent is more likely a disk that is not mounted.
     pub fn create(&self) -> Result<()> {
         match self {
@@ -83,6 +88,7 @@ impl fmt::Display for Target {
 }
 
 /// What is right below a path.
+#[derive(Default)]
 pub struct Listing {
     pub folders: Vec<String>,
     /// Names and sizes.
@@ -90,26 +96,32 @@ pub struct Listing {
 }
 
 /// Paths are relative to the target, with forward slashes.
-pub struct Store<'a> {
+pub struct ObjectStorage<'a> {
     pub target: &'a Target,
     objects: Box<dyn ObjectStore>,
     runtime: Runtime,
 }
 
-impl<'a> Store<'a> {
+impl<'a> ObjectStorage<'a> {
     pub fn open(target: &'a Target) -> Result<Self> {
         let objects: Box<dyn ObjectStore> = match target {
             Target::Folder(folder) if !folder.is_dir() => bail!("{target} is not a folder; is its disk mounted?"),
-            Target::Folder(folder) => {
-                Box::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true).with_automatic_cleanup(true))
-            }
+            Target::Folder(folder) => Box::new(
+                LocalFileSystem::new_with_prefix(folder)
+                    .map_err(|error| failure!(error))?
+                    .with_fsync(true)
+                    .with_automatic_cleanup(true),
+            ),
             Target::S3 { bucket, below } => s3::open(bucket, below).with_context(|| format!("cannot use {target}"))?,
         };
         Ok(Self { target, objects, runtime: tokio::runtime::Builder::new_current_thread().enable_all().build()? })
     }
 
-    /// All pages of the listing.
+    /// What is right below `path`, from all pages of the listing.
     pub fn list(&self, path: &str) -> Result<Listing> {
+        if let Target::Folder(top) = self.target {
+            return list_folder(&top.join(path)).with_context(|| format!("cannot list {}", self.address(path)));
+        }
         let listed = self.wait("list", path, self.objects.list_with_delimiter(Some(&Location::from(path))))?;
         let name = |location: &Location| location.filename().unwrap_or_default().to_owned();
         Ok(Listing {
@@ -130,14 +142,22 @@ impl<'a> Store<'a> {
         self.wait("delete", path, self.objects.delete(&path.into()))
     }
 
-    /// A write to a folder that was killed leaves `NAME#1`, which no listing shows and which `forget` must not miss.
-    pub fn delete_unfinished(&self, prefix: &str) -> Result<()> {
-        let Target::Folder(folder) = self.target else { return Ok(()) };
-        let is_unfinished = |file: &Path| file.extension().is_some_and(|ending| ending.to_string_lossy().contains('#'));
-        for entry in std::fs::read_dir(folder.join(prefix)).into_iter().flatten() {
-            let file = entry?.path();
-            if is_unfinished(&file) {
-                std::fs::remove_file(&file).with_context(|| format!("cannot delete {}", file.display()))?;
+    /// Deletes the copies of objects that a syncing service or a killed write left under a prefix, or in a conflict
+    /// copy of its folder. They would outlive a `forget`.
+    pub fn delete_stray_copies(&self, prefix: &str) -> Result<()> {
+        let Target::Folder(top) = self.target else { return Ok(()) };
+        let (root, own) = prefix.split_once('/').context("a prefix has two parts")?;
+        for root_name in self.list("")?.folders.into_iter().filter(|name| name.starts_with(root)) {
+            for folder in self.list(&root_name)?.folders.into_iter().filter(|name| name.starts_with(own)) {
+                let folder = format!("{root_name}/{folder}");
+                // `session-memory-v10` is a later format, and no copy of `session-memory-v1`.
+                let is_copy = folder != prefix && !root_name[root.len()..].starts_with(|c: char| c.is_ascii_digit());
+                let is_stray =
+                    |name: &str| Object::is_stray_copy(name) || (is_copy && Object::parse(name, 0).is_some());
+                for (name, _) in self.list(&folder)?.files.iter().filter(|(name, _)| is_stray(name)) {
+                    let file = top.join(&folder).join(name);
+                    std::fs::remove_file(&file).with_context(|| format!("cannot delete {}", file.display()))?;
+                }
             }
         }
         Ok(())
@@ -150,12 +170,31 @@ impl<'a> Store<'a> {
 
     fn wait<T>(&self, verb: &str, path: &str, request: impl Future<Output = object_store::Result<T>>) -> Result<T> {
         self.runtime.block_on(request).map_err(|error| {
-            let error = anyhow::Error::from(error);
+            let cause = anyhow::Error::from(error).root_cause().to_string();
             let reason = match self.target {
-                Target::Folder(_) => error.root_cause().to_string(),
-                Target::S3 { .. } => s3::explain(&error),
+                Target::Folder(_) => cause,
+                Target::S3 { .. } => s3::explain(&cause),
             };
-            anyhow!("cannot {verb} {}: {reason}", self.address(path))
+            failure!("cannot {verb} {}: {reason}", self.address(path))
         })
     }
+}
+
+/// `object_store` fails a whole listing over one name with a control character, such as the `Icon\r` of macOS.
+fn list_folder(folder: &Path) -> std::io::Result<Listing> {
+    let mut listing = Listing::default();
+    if !folder.try_exists()? {
+        return Ok(listing);
+    }
+    for entry in folder.read_dir()? {
+        let entry = entry?;
+        // Another machine may have deleted the entry since it was listed.
+        let (Ok(name), Ok(found)) = (entry.file_name().into_string(), entry.path().metadata()) else { continue };
+        if found.is_dir() {
+            listing.folders.push(name);
+        } else if found.is_file() {
+            listing.files.push((name, found.len()));
+        }
+    }
+    Ok(listing)
 }

@@ -1,22 +1,23 @@
 //! How both a push and a pull begin: with the other machines' indexes, and the tombstones in them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use anyhow::Result;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 
+use super::connection::TargetConnection;
 use super::format::{Folder, Index, Kind, Object};
-use super::link::Link;
-use super::{ledger, tombstones};
+use super::{manifest, tombstones};
+use crate::base::error::{Error, Result, failure};
+use crate::store::project::observations;
 
 /// Another machine's prefix.
 pub struct Peer {
     pub origin: String,
     pub index: Option<Index>,
-    /// Those that are there, in order.
+    /// The packs that are on the target, in order.
     pub packs: Vec<Object>,
     /// What is wrong with its objects.
-    pub faults: Vec<String>,
+    pub faults: Vec<Error>,
 }
 
 impl Peer {
@@ -32,77 +33,59 @@ impl Peer {
     }
 }
 
-pub fn run(link: &mut Link) -> Result<Vec<Peer>> {
-    let known = known_indexes(&link.archive.db, &link.report.target)?;
+pub fn run(connection: &mut TargetConnection) -> Result<Vec<Peer>> {
+    let known = manifest::known_indexes(&connection.archive.db, &connection.report.target)?;
     let mut peers = Vec::new();
-    for (origin, objects) in link.listed.clone() {
-        if origin != link.origin {
-            peers.push(peer(link, known.get(&origin), origin, objects)?);
+    for (origin, objects) in connection.listed.clone() {
+        if origin != connection.origin {
+            peers.push(peer(connection, known.get(&origin), origin, objects)?);
         }
     }
-    let target = &link.report.target;
+    let target = &connection.report.target;
     let listed =
-        link.listed.iter().flat_map(|(origin, all)| all.iter().map(move |one| format!("{origin}/{}", one.name)));
-    ledger::write(link.archive, |db| {
-        for gone in known.keys().filter(|origin| !link.listed.contains_key(*origin)) {
-            drop_index(db, target, gone)?;
+        connection.listed.iter().flat_map(|(origin, all)| all.iter().map(move |one| format!("{origin}/{}", one.name)));
+    manifest::write(connection.archive, |db| {
+        for gone in known.keys().filter(|origin| !connection.listed.contains_key(*origin)) {
+            manifest::drop_index(db, target, gone)?;
         }
-        ledger::note_listing(db, target, &listed.collect::<Vec<_>>())
+        manifest::note_listing(db, target, &listed.collect::<Vec<_>>())
     })?;
-    let indexes = peers.iter().filter_map(|peer| peer.index.as_ref());
-    tombstones::honour(link, indexes.flat_map(|index| &index.tombstones))?;
+    // Our own last index counts too, as the databases may have been replaced by older copies since.
+    let own = known.get(&connection.origin).map(|(_, index)| index);
+    let indexes = peers.iter().filter_map(|peer| peer.index.as_ref()).chain(own);
+    tombstones::honour(connection, indexes.flat_map(|index| &index.tombstones))?;
     Ok(peers)
 }
 
-fn peer(link: &mut Link, known: Option<&(String, Index)>, origin: String, objects: Vec<Object>) -> Result<Peer> {
+fn peer(
+    connection: &mut TargetConnection,
+    known: Option<&(String, Index)>,
+    origin: String,
+    objects: Vec<Object>,
+) -> Result<Peer> {
     let (packs, indexes): (Vec<_>, Vec<_>) = objects.into_iter().partition(|object| object.kind == Kind::Pack);
     let mut peer = Peer { origin, index: None, packs, faults: Vec::new() };
     match (indexes.last(), known) {
-        (None, _) => {
-            peer.faults.push(format!("{}: its index is missing", link.store.address(&link.prefix(&peer.origin))))
-        }
+        (None, _) => peer
+            .faults
+            .push(failure!("{}: its index is missing", connection.store.address(&connection.prefix(&peer.origin)))),
         (Some(newest), Some((name, index))) if newest.name == *name => peer.index = Some(index.clone()),
-        (Some(newest), _) => match link.read(&peer.origin, newest, |body| Ok(serde_json::from_slice(body)?))? {
+        (Some(newest), _) => match connection.read(&peer.origin, newest, |body| Ok(serde_json::from_slice(body)?))? {
             Ok(index) => {
-                ledger::write(link.archive, |db| {
-                    remember_index(db, &link.report.target, &peer.origin, &newest.name, &index)?;
-                    replace_folders(db, &link.origin, &peer.origin, &index)
+                manifest::write(connection.archive, |db| {
+                    manifest::remember_index(db, &connection.report.target, &peer.origin, &newest.name, &index)?;
+                    replace_folders(db, &connection.origin, &peer.origin, &index)
                 })?;
                 peer.index = Some(index);
             }
-            Err(error) => peer.faults.push(format!("{error:#}")),
+            Err(error) => peer.faults.push(error),
         },
     }
     Ok(peer)
 }
 
-/// By origin, with the name of its object.
-pub fn known_indexes(db: &Connection, target: &str) -> Result<BTreeMap<String, (String, Index)>> {
-    let mut query = db.prepare("SELECT origin, name, body FROM indexes WHERE target = ?")?;
-    let rows = query.query_and_then([target], |row| {
-        Ok((row.get(0)?, (row.get(1)?, serde_json::from_str(row.get_ref(2)?.as_str()?)?)))
-    })?;
-    rows.collect()
-}
-
-pub fn remember_index(db: &Connection, target: &str, origin: &str, name: &str, index: &Index) -> Result<()> {
-    let row = (target, origin, name, serde_json::to_string(index)?);
-    db.execute("INSERT OR REPLACE INTO indexes VALUES (?, ?, ?, ?)", row)?;
-    Ok(())
-}
-
-pub fn drop_index(db: &Connection, target: &str, origin: &str) -> Result<()> {
-    db.execute("DELETE FROM indexes WHERE target = ? AND origin = ?", [target, origin])?;
-    Ok(())
-}
-
 fn replace_folders(db: &Connection, ours: &str, theirs: &str, index: &Index) -> Result<()> {
-    db.execute("DELETE FROM pulled_folders WHERE origin = ?", [theirs])?;
-    let mut insert = db.prepare("INSERT OR REPLACE INTO pulled_folders VALUES (?, ?, ?, ?, ?, ?)")?;
-    for Folder { origin, machine, path, root, remote, certain } in &index.folders {
-        if origin != ours {
-            insert.execute(params![origin, machine, path, root, remote, certain])?;
-        }
-    }
-    Ok(())
+    observations::remove_origin(db, theirs)?;
+    let of_others = index.folders.iter().filter(|folder| folder.origin != ours);
+    of_others.flat_map(Folder::observations).try_for_each(|observation| observations::save(db, &observation))
 }

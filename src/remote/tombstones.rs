@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
-use rusqlite::OptionalExtension;
 use serde::Serialize;
 
-use super::format::Tombstone;
-use super::link::Link;
-use crate::archive::Archive;
-use crate::sync::Lock;
-use crate::{forget, ids, text};
+use super::connection::TargetConnection;
+use crate::base::error::Result;
+use crate::base::{ids, text};
+use crate::ingest::purge;
+use crate::store::archive::Archive;
+use crate::store::catalog::Catalog;
+use crate::store::lock::Lock;
+use crate::store::recorded::rows::EventRow;
+use crate::store::tombstones::{self, Tombstone};
 
 const LONGEST_TITLE: usize = 60;
 
@@ -23,58 +25,29 @@ pub struct Forgotten {
     pub machine: String,
 }
 
-pub fn all(archive: &Archive) -> Result<Vec<Tombstone>> {
-    let mut query = archive.recorded.prepare("SELECT tool, key, machine, at FROM tombstones ORDER BY tool, key")?;
-    let rows = query.query_map([], |row| {
-        let (tool, key, machine, at) = row.try_into()?;
-        Ok(Tombstone { tool, key, machine, at })
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
-}
-
+/// The hashes that the manifest has for what is forgotten.
 pub fn hashes(archive: &Archive) -> Result<HashSet<i64>> {
-    Ok(all(archive)?.iter().map(hash).collect())
+    Ok(tombstones::groups(archive)?.into_iter().map(|group| group.0).collect())
 }
 
-pub fn hash(tombstone: &Tombstone) -> i64 {
-    ids::unit(&tombstone.tool, &tombstone.key)
-}
-
-/// The id by which people knew what it stands for.
-pub fn id(tombstone: &Tombstone) -> String {
-    if tombstone.tool == forget::RECORDED_EVENT { tombstone.key.clone() } else { ids::hex(hash(tombstone)) }
-}
-
-pub fn honour<'a>(link: &mut Link, tombstones: impl Iterator<Item = &'a Tombstone>) -> Result<()> {
-    let archive = link.archive;
-    let mut known = hashes(archive)?;
-    let new: Vec<_> = tombstones.filter(|tombstone| known.insert(hash(tombstone))).collect();
+/// Forgets here what these tombstones stand for.
+pub fn honour<'a>(connection: &mut TargetConnection, tombstones: impl Iterator<Item = &'a Tombstone>) -> Result<()> {
+    let archive = connection.archive;
+    let mut known = tombstones::groups(archive)?;
+    let new: Vec<_> = tombstones.filter(|tombstone| known.insert(tombstone.group())).cloned().collect();
     if new.is_empty() {
         return Ok(());
     }
     let lock = Lock::wait(archive)?;
-    // They are copied first, so that they keep their machine and time.
-    let transaction = archive.recorded.unchecked_transaction()?;
+    let (catalog, events) = (Catalog::load_with_excluded(archive)?, EventRow::all(&archive.recorded)?);
     for tombstone in &new {
-        let Tombstone { tool, key, machine, at } = tombstone;
-        transaction.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?)", (tool, key, machine, at))?;
-        if let Some(title) = title(archive, tombstone)? {
-            let id = id(tombstone);
-            (link.options.tell)(&format!("Forgot {} \"{title}\", as {machine} did.", ids::short(&id)));
-            link.report.forgotten.push(Forgotten { id, title, machine: machine.clone() });
+        let (id, machine) = (tombstone.id(), tombstone.machine.clone());
+        let of_event = || events.iter().find(|event| event.id == id).map(|event| archive.masker().mask(&event.text));
+        if let Some(title) = catalog.get(&id).map(|session| session.title.clone()).or_else(of_event) {
+            let title = text::clip(&text::one_line(&title), LONGEST_TITLE);
+            (connection.options.tell)(&format!("Forgot {} \"{title}\", as {machine} did.", ids::short(&id)));
+            connection.report.forgotten.push(Forgotten { id, title, machine });
         }
     }
-    transaction.commit()?;
-    let names: Vec<_> = new.iter().map(|tombstone| (&tombstone.tool, &tombstone.key)).collect();
-    forget::purge(archive, &lock, &names)
-}
-
-/// `None` if this machine never had it.
-fn title(archive: &Archive, tombstone: &Tombstone) -> Result<Option<String>> {
-    let (db, sql) = match tombstone.tool.as_str() {
-        forget::RECORDED_EVENT => (&archive.recorded, "SELECT text FROM events WHERE id = ?"),
-        _ => (&archive.db, "SELECT title FROM threads WHERE id = ? AND messages > 0"),
-    };
-    let title: Option<String> = db.query_row(sql, [id(tombstone)], |row| row.get(0)).optional()?;
-    Ok(title.map(|title| text::clip(&text::one_line(&title), LONGEST_TITLE)))
+    purge::purge(archive, &lock, &new)
 }

@@ -1,82 +1,46 @@
 //! The page and its files, built into the binary. They hold nothing from the archive, so they need no token.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Html;
 use axum::routing::get;
+use rust_embed::Embed;
 
 use super::Site;
+use crate::app::tool_names;
 
 /// The paths that the page tells apart, in `assets/address.js`.
-const VIEWS: [&str; 4] = ["/", "/sessions/{session}", "/project", "/status"];
+const VIEWS: &[&str] =
+    &["/", "/home", "/sessions/{session}", "/project", "/status", "/usage", "/report", "/projects", "/blame"];
 
-macro_rules! files {
-    ($($name:literal),+ $(,)?) => { &[$(($name, include_str!(concat!("assets/", $name)))),+] };
+const PAGE: &str = "index.html";
+
+#[derive(Embed)]
+#[folder = "src/web/assets"]
+struct Assets;
+
+/// The files that the page loads. TypeScript's declarations are only for the type checker.
+fn names() -> impl Iterator<Item = Cow<'static, str>> {
+    Assets::iter().filter(|name| name != PAGE && !name.ends_with(".d.ts"))
 }
-
-const FILES: &[(&str, &str)] = files![
-    "address.js",
-    "api.js",
-    "dom.js",
-    "filters.js",
-    "format.js",
-    "home.js",
-    "icon.svg",
-    "icons.js",
-    "keys.js",
-    "list.js",
-    "live.js",
-    "main.js",
-    "project/calendar.js",
-    "project/charts.js",
-    "project/context.js",
-    "project/items.js",
-    "project/view.js",
-    "project/work.js",
-    "status.js",
-    "styles/base.css",
-    "styles/columns.css",
-    "styles/pages.css",
-    "styles/project.css",
-    "styles/prose.css",
-    "styles/steps.css",
-    "styles/thread.css",
-    "theme.js",
-    "thread/code.js",
-    "thread/diff.js",
-    "thread/header.js",
-    "thread/hits.js",
-    "thread/markdown.js",
-    "thread/marks.js",
-    "thread/message.js",
-    "thread/rows.js",
-    "thread/scroller.js",
-    "thread/tool.js",
-    "thread/transcript.js",
-    "thread/view.js",
-    "widgets.js",
-];
 
 pub fn router() -> Router<Arc<Site>> {
     let page = Html(page());
-    let router = VIEWS.into_iter().fold(Router::new(), |router, view| router.route(view, get(page.clone())));
-    FILES.iter().fold(router, |router, &(name, content)| {
-        let media_type = match name.rsplit('.').next() {
-            Some("css") => "text/css; charset=utf-8",
-            Some("svg") => "image/svg+xml",
-            _ => "text/javascript; charset=utf-8",
-        };
-        router.route(&format!("/assets/{name}"), get(([(CONTENT_TYPE, media_type)], content)))
+    let router = VIEWS.iter().fold(Router::new(), |router, view| router.route(view, get(page.clone())));
+    names().filter_map(|name| Some((Assets::get(&name)?, name))).fold(router, |router, (file, name)| {
+        let media_type = format!("{}; charset=utf-8", file.metadata.mimetype());
+        router.route(&format!("/assets/{name}"), get(([(CONTENT_TYPE, media_type)], file.data)))
     })
 }
 
-/// With the tools' names, and with every module named up front so that the browser fetches them all at once.
+/// The HTML page, with the tools' names filled in, and with every module named up front so that the browser fetches
+/// them all at once.
 fn page() -> String {
-    let tools: Vec<_> = adapters::ALL.iter().map(|tool| format!("{}={}", tool.id(), tool.name())).collect();
-    let modules = FILES.iter().filter(|(name, _)| name.ends_with(".js"));
-    let preloads: String =
-        modules.map(|(name, _)| format!(r#"<link rel="modulepreload" href="/assets/{name}">"#)).collect();
+    let tools: Vec<_> = tool_names().map(|(id, name)| format!("{id}={name}")).collect();
+    let modules = names().filter(|name| name.ends_with(".js"));
+    let preloads: String = modules.map(|name| format!(r#"<link rel="modulepreload" href="/assets/{name}">"#)).collect();
     include_str!("assets/index.html").replace("TOOL_NAMES", &tools.join(",")).replace("<!-- MODULES -->", &preloads)
 }

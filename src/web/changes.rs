@@ -2,15 +2,12 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
-use rusqlite::Connection;
 use schema::Time;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::archive::Archive;
-use crate::settings::Settings;
-use crate::{ids, sync};
+use crate::app::{App, ChangeCounter};
+use crate::base::error::Result;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Revision {
@@ -23,8 +20,8 @@ pub struct Revision {
 }
 
 pub struct Changes {
-    /// SQLite counts other connections' commits for each connection, so this one stays open, outside any transaction.
-    archive: Mutex<Archive>,
+    app: App,
+    counter: Mutex<ChangeCounter>,
     sync: Mutex<SyncState>,
 }
 
@@ -37,8 +34,8 @@ enum SyncState {
 }
 
 impl Changes {
-    pub(super) fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { archive: Mutex::new(Archive::open(settings)?), sync: Mutex::default() })
+    pub(super) fn new(app: &App) -> Result<Self> {
+        Ok(Self { app: app.clone(), counter: Mutex::new(app.change_counter()?), sync: Mutex::default() })
     }
 
     pub fn sync_started(&self) {
@@ -50,21 +47,17 @@ impl Changes {
     }
 
     pub(super) fn revision(&self) -> Result<Revision> {
-        let archive = lock(&self.archive);
-        let version = |db: &Connection| db.pragma_query_value(None, "data_version", |row| row.get::<_, i64>(0));
-        let configured = archive.settings.data.join("config.toml").metadata().and_then(|file| file.modified()).ok();
-        let state = format!("{:?}", (version(&archive.db)?, version(&archive.recorded)?, configured));
         let (syncing, problem) = match lock(&self.sync).clone() {
             SyncState::Settled => (false, None),
             SyncState::First => (true, None),
             // A later sync that found nothing new is not reported, but it leaves its time.
-            SyncState::Failed(at, problem) => (false, (sync::last_run(&archive) <= Some(at)).then_some(problem)),
+            SyncState::Failed(at, problem) => (false, (self.app.last_sync() <= Some(at)).then_some(problem)),
         };
-        Ok(Revision { revision: ids::hex(ids::hash(&[&state])), syncing, problem })
+        Ok(Revision { revision: lock(&self.counter).revision()?, syncing, problem })
     }
 }
 
-/// Neither value can be left half changed by a panic.
+/// Ignores poisoning, since a panic cannot leave either locked value half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

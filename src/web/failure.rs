@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::archive::database;
+use crate::base::error::{Error, ErrorKind};
 
 pub type Answer<T> = Result<T, Failure>;
 
@@ -27,26 +27,24 @@ impl Failure {
         Self::new(StatusCode::BAD_REQUEST, format!("{parameter}: {why}"))
     }
 
-    /// For `map_err`: blames a library call's refusal on a parameter's value.
-    pub fn invalid(parameter: &str) -> impl Fn(anyhow::Error) -> Self {
-        move |error| Self::blame(StatusCode::BAD_REQUEST, parameter, error)
-    }
-
-    /// For `map_err`: the parameter names nothing in the archive.
-    pub fn unknown(parameter: &str) -> impl Fn(anyhow::Error) -> Self {
-        move |error| Self::blame(StatusCode::NOT_FOUND, parameter, error)
-    }
-
-    fn blame(status: StatusCode, parameter: &str, error: anyhow::Error) -> Self {
-        let is_storage = error.chain().any(|cause| cause.is::<rusqlite::Error>() || cause.is::<std::io::Error>());
-        if is_storage { error.into() } else { Self::new(status, format!("{parameter}: {error:#}")) }
+    /// For `map_err`, where a route has its own name for the field that is at fault.
+    pub fn blaming(parameter: &'static str) -> impl Fn(Error) -> Self {
+        move |error| error.in_field(parameter).into()
     }
 }
 
-impl From<anyhow::Error> for Failure {
-    fn from(error: anyhow::Error) -> Self {
-        let remedy = database::remedy(&error).map(|remedy| format!(". {remedy}")).unwrap_or_default();
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}{remedy}"))
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::NotFound | ErrorKind::Ambiguous => StatusCode::NOT_FOUND,
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            _ => return Self::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
+        };
+        match error.field() {
+            Some("query") => Self::new(status, format!("q: {error}")),
+            Some(parameter) => Self::new(status, format!("{parameter}: {error}")),
+            None => Self::new(status, error.to_string()),
+        }
     }
 }
 

@@ -14,10 +14,10 @@ use axum::response::{IntoResponse, Response};
 use super::Site;
 use super::failure::Failure;
 
-/// On any port, since a tunnel may forward another one.
+/// These hosts are accepted on any port, since a tunnel may forward another one.
 const LOCAL_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
-/// Trusted Types with no policy turn off `innerHTML` and its kin altogether.
+/// Trusted Types with no policy turn off `innerHTML` and the like altogether.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
                       require-trusted-types-for 'script'; trusted-types 'none'";

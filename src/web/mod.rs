@@ -11,15 +11,15 @@ mod route;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::{Router, middleware};
 use changes::Changes;
 use failure::Failure;
 
-use crate::recorded::random_id;
-use crate::settings::Settings;
+use crate::app::App;
+use crate::base::error::{Context, Result};
+use crate::base::ids;
 
 /// The largest request body, in bytes.
 const LARGEST_BODY: usize = 64 << 10;
@@ -29,7 +29,7 @@ const READERS: usize = 8;
 
 /// What all requests share.
 pub struct Site {
-    settings: Settings,
+    app: App,
     /// New with each run, so that one which leaked is of no use for long.
     token: String,
     pub changes: Changes,
@@ -42,13 +42,13 @@ pub struct Server {
 
 impl Server {
     /// Listens on loopback. Port 0 is any free one.
-    pub fn bind(settings: &Settings, port: u16) -> Result<Self> {
+    pub fn bind(app: &App, port: u16) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).with_context(|| {
             format!("cannot listen on port {port} (choose another with --port; --port 0 picks a free one)")
         })?;
         listener.set_nonblocking(true)?;
-        let token = random_id()? + &random_id()?;
-        let site = Site { settings: settings.clone(), token, changes: Changes::new(settings)? };
+        let token = ids::random()? + &ids::random()?;
+        let site = Site { app: app.clone(), token, changes: Changes::new(app)? };
         Ok(Self { site: Arc::new(site), listener })
     }
 

@@ -4,17 +4,16 @@ use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::api;
 use super::failure::Failure;
 use super::route::Route;
 
-pub fn describe() -> Value {
+pub fn describe(prefix: &str, routes: impl IntoIterator<Item = Route>) -> Value {
     let settings = SchemaSettings::draft2020_12().for_serialize();
     let mut schemas =
         settings.with(|settings| settings.definitions_path = "/components/schemas".into()).into_generator();
     let mut paths = json!({});
-    for route in api::routes() {
-        let (path, method) = (format!("{}{}", api::PREFIX, route.path), route.method.as_str().to_lowercase());
+    for route in routes {
+        let (path, method) = (format!("{prefix}{}", route.path), route.method.as_str().to_lowercase());
         paths[path][method] = operation(&route, &mut schemas);
     }
     json!({

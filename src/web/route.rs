@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::{Answer, Failure};
 use super::{LARGEST_BODY, Site};
-use crate::archive::Archive;
-use crate::archive::catalog::Catalog;
+use crate::app::{Freshness, Snapshot};
+use crate::base::text;
 
 pub struct Route {
     pub method: Method,
@@ -51,11 +51,9 @@ impl Call {
         &self.path[name]
     }
 
-    /// The archive, held still so that all of an answer is from one moment.
-    pub fn open(&self) -> Answer<(Archive, Catalog)> {
-        let archive = Archive::open(&self.site.settings.reloaded()?)?;
-        let catalog = archive.snapshot()?;
-        Ok((archive, catalog))
+    /// A snapshot of the archive, so that all of an answer is from one moment.
+    pub fn open(&self) -> Answer<Snapshot> {
+        Ok(self.site.app.open(Freshness::AsIs)?)
     }
 
     fn query<T: DeserializeOwned>(&self) -> Answer<T> {
@@ -100,7 +98,7 @@ impl Route {
         let handler = handler(MethodFilter::POST, move |call| {
             call.refuse_unknown(&[])?;
             // Windows' shells save a file with a byte order mark.
-            let body = call.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&call.body);
+            let body = text::bytes_without_bom(&call.body);
             let Json(body) = Json::from_bytes(body).map_err(|rejection| unreadable(&rejection))?;
             answer(call, body)
         });
@@ -121,7 +119,7 @@ fn handler<R: Serialize>(
         })?;
         let call = Call { site, path, uri, body };
         let work = tokio::task::spawn_blocking(move || answer(&call).map(Json).into_response());
-        work.await.map_err(|error| Failure::from(anyhow::Error::new(error)))
+        work.await.map_err(|error| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
     })
 }
 

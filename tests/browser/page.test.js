@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Log } from "./support/log.js";
-import { eventually, hasTexts, visit } from "./support/visit.js";
+import { eventually, forgiveRefusals, hasTexts, visit } from "./support/visit.js";
 
 const IMAGE = "https://example.invalid/pixel.png";
 const MARKUP = [
@@ -81,7 +81,7 @@ function contrasts() {
   const pairs = ["ink", "soft", "accent", "good", "bad", "warn"].flatMap((text) =>
     surfaces.map((on) => ({ text, on })),
   );
-  return [...pairs, { text: "ink", on: "mark" }].map(({ text, on }) => {
+  return [...pairs, { text: "ink", on: "mark" }, { text: "ink", on: "current" }].map(({ text, on }) => {
     const ratio = luminance(text) / luminance(on);
     return { text, on, ratio: Math.max(ratio, 1 / ratio) };
   });
@@ -104,7 +104,8 @@ visit("both themes have good contrast, and the choice is remembered", [], async 
   await page.getByRole("dialog").getByText("Next hit").waitFor();
 });
 
-visit("empty and failed states say what to do", [], async ({ page, open, world, complaints }) => {
+visit("empty and failed states say what to do", [], async (v) => {
+  const { page, open, world, complaints } = v;
   await page.getByRole("link", { name: "See where logs are looked for" }).click();
   await page.getByText(`${world.home}/.claude`).first().waitFor();
   assert.equal(complaints.length, 0, complaints.join());
@@ -119,10 +120,5 @@ visit("empty and failed states say what to do", [], async ({ page, open, world, 
   await page.locator("#banner").getByText("Open the address that").waitFor();
   await world.stop();
   await hasTexts(page.locator("#banner"), ["The server does not answer. Start it again with session-memory serve."]);
-  await page.close();
-  // The browser itself logs each refused request.
-  assert.deepEqual(
-    complaints.splice(0).filter((complaint) => !complaint.includes("Failed to load resource")),
-    [],
-  );
+  await forgiveRefusals(v);
 });

@@ -24,7 +24,7 @@ visit("a TODO can be resolved, reopened and dismissed", [shop], async ({ page, w
   await page.getByText(/^\d+ closed$/).click();
   await page.locator(".closed .item", todo).getByRole("button", { name: "Reopen" }).click();
   await page.locator(".open .item", todo).getByRole("button", { name: "Dismiss" }).click();
-  await page.locator(".closed s", todo).waitFor();
+  await page.locator(".open s", todo).waitFor();
   assert.equal(status(), "superseded");
 });
 
@@ -37,7 +37,7 @@ visit("an old TODO is not called the next step", [shop, ...later], async ({ page
   await open(PAGE);
   await page.locator(".context .item", { hasText: "Send the receipt by mail" }).waitFor();
   const titles = await page.locator(".context dt").allTextContents();
-  assert.deepEqual([titles.includes("To do"), titles.includes("Next")], [true, false]);
+  assert.deepEqual([titles.includes("Open work"), titles.includes("Next")], [true, false]);
 });
 
 visit("what is added is kept and found, and a refused text is not lost", [shop], async (v) => {

@@ -8,7 +8,7 @@ const world = new World();
 const browser = await world.launchBrowser();
 try {
   cpSync(join(REPOSITORY, "fixtures/home"), world.home, { recursive: true });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 760 }, locale: "en-GB", timezoneId: "UTC" });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: "en-GB", timezoneId: "UTC" });
   await page.goto((await world.serve()).href);
   await page.getByRole("searchbox").fill("isbn OR test");
   await page.locator("#list .session:has(mark) > a", { hasText: "Import books from CSV" }).first().click();

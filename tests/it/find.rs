@@ -225,3 +225,137 @@ fn a_closed_pipe_is_quiet() {
         assert_eq!((done.status.code(), String::from_utf8(done.stderr).unwrap()), (Some(0), String::new()), "{format}");
     }
 }
+
+#[test]
+fn a_pasted_line_beats_many_that_differ_at_one_end_and_a_similar_one_with_a_fix() {
+    let world = World::new();
+    let line = |number: u32| format!("{number}: NameError: name 'tax_rate' is not defined");
+    for number in 1..=30 {
+        let log = Log::claude(number, SHOP).prompt(&format!("source {number}")).run("python cart.py", &line(number), 1);
+        world.save(&if number == 5 { log.edit("cart.py", "a", "b").run("python cart.py", "12.50", 0) } else { log });
+    }
+    for number in [1, 15, 30] {
+        let found = world.json(&["search", &line(number)]);
+        assert_eq!(found["results"][0]["session"]["title"], format!("source {number}"));
+        assert!(found["fix"].is_object(), "{found}");
+    }
+}
+
+#[test]
+fn pasted_text_is_no_syntax_and_its_source_comes_first() {
+    let lines = [
+        "go test -race ./cart: exit status 66",
+        "--- FAIL: TestTotals (0.02s)",
+        "expected \"paid\" OR \"refunded\", got null",
+        "warning: the backup from last week is missing",
+        "TypeError: undefined(reading)",
+    ];
+    let world = World::new();
+    for (number, line) in (1..).zip(lines) {
+        world.save(&Log::claude(number, SHOP).prompt(&format!("source {number}")).run(
+            "make",
+            &format!("ok\n{line}\nend"),
+            1,
+        ));
+        let loose: Vec<_> = line.rsplit(|c: char| !c.is_alphanumeric()).collect();
+        world.save(&Log::claude(number + 10, SHOP).prompt(&loose.join(" ")).reply(&loose.join(" ")));
+    }
+    for (number, line) in (1..).zip(lines) {
+        let found = world.json(&["search", line]);
+        let (first, hit) = (&found["results"][0], &found["results"][0]["hits"][0]);
+        assert_eq!(
+            (&first["session"]["title"], &found["period"]),
+            (&json!(format!("source {number}")), &json!(null)),
+            "{line}"
+        );
+        let start = hit["snippet"].as_str().unwrap().find(line).unwrap();
+        assert_eq!(hit["marks"], json!([[start, start + line.len()]]), "{line}");
+    }
+    assert_eq!(titles(&world, &["ning: the backup\n  from last week is mis"])[0], "source 4");
+}
+
+#[test]
+fn a_hash_is_found_at_any_length_and_a_number_only_whole() {
+    let world = asked(&["revert 4be81c07d2", "order 123456789"]);
+    for hash in ["4be81c0", "4BE81C07D2", "4be81c07d2f3a9e45d01"] {
+        assert_eq!(titles(&world, &[hash]), ["revert 4be81c07d2"], "{hash}");
+    }
+    assert!(titles(&world, &["4be81c1"]).is_empty() && titles(&world, &["1234567"]).is_empty());
+}
+
+#[test]
+fn every_script_is_found_as_it_is_typed() {
+    let prompts = ["แก้ภาษีให้ถูกต้อง", "\u{1109}\u{1165}\u{1107}\u{1165} log", "ﾃﾞｰﾀ backup", "office in Wrocław"];
+    let world = asked(&prompts);
+    for (query, expected) in [("\"ภาษี\"", 0), ("서버", 1), ("データ", 2), ("wroclaw", 3), ("WROCŁAW", 3)]
+    {
+        assert_eq!(titles(&world, &[query]), [prompts[expected]], "{query}");
+    }
+}
+
+#[test]
+fn file_takes_a_folder_or_a_glob() {
+    let (world, top) = (World::new(), "/work/src/shop");
+    for (number, path) in (1..).zip(["src/cart/total.py", "web/[id].tsx", "docs/cart.md"]) {
+        world.save(&Log::claude(number, top).prompt(&number.to_string()).edit(path, "a", "b"));
+    }
+    let list = |file: &str| field(&world.json(&["list", "--file", file])["sessions"], "title").join(" ");
+    let cases = [
+        ("src", "1"),
+        ("Src/Cart/", "1"),
+        ("/work/src/shop/web", "2"),
+        ("[id].tsx", "2"),
+        ("*.{py,md}", "3 1"),
+        ("src/**", "1"),
+        ("src/*.py", ""),
+        ("shop/docs/cart.md", "3"),
+        ("art.md", ""),
+    ];
+    for (file, expected) in cases {
+        assert_eq!(list(file), expected, "{file}");
+    }
+}
+
+#[test]
+fn a_search_is_sorted_by_date_or_kept_to_one_session() {
+    let world = asked(&["tax rate", "tax rate again, at some length", "only tax"]);
+    assert_eq!(titles(&world, &["rate tax", "--sort", "newest"]), ["tax rate again, at some length", "tax rate"]);
+    assert_eq!(titles(&world, &["rate tax", "--sort", "oldest"]), ["tax rate", "tax rate again, at some length"]);
+
+    world.save(&(0..6).fold(Log::claude(4, SHOP), |log, n| log.prompt(&format!("tax {n}"))));
+    let found = world.json(&["search", "tax", "--session", "last"]);
+    assert_eq!((items(&found["results"]).len(), items(&found["results"][0]["hits"]).len()), (1, 6));
+    assert_eq!(world.json(&["show", "LAST"])["session"]["title"], "tax 0");
+}
+
+#[test]
+fn html_is_one_harmless_file_without_secrets_or_the_home_folder() {
+    let world = World::new();
+    let log = Log::claude(1, "/Users/dev/shop")
+        .prompt("Fix __init__.py <script>alert(1)</script>")
+        .run("cat /Users/dev/.env", "password=Xk29fj3Lq8zv\n/tmp/-Users-dev-shop /Users/developer", 1)
+        .reply("**Done** ![x](https://example.com/x.png) [go](javascript:go()) <img src=x>");
+    world.save(&log);
+    let page = world.run(&["show", "last", "--format", "html"]);
+    for part in [
+        "__init__.py &lt;script&gt;",
+        "<strong>Done</strong>",
+        "cat ~/.env",
+        "/tmp/~-shop /Users/developer",
+        "exit code 1",
+    ] {
+        assert!(page.contains(part), "{part}: {page}");
+    }
+    for part in ["<script", "<img", "href=\"javascript", "Xk29fj3Lq8zv", "/Users/dev/"] {
+        assert!(!page.contains(part), "{part}: {page}");
+    }
+    assert!(!world.run(&["show", "last", "--format", "html", "--conversation"]).contains(".env"));
+}
+
+#[test]
+fn install_is_suggested_only_until_it_has_run() {
+    let world = asked(&["one"]);
+    assert!(world.run(&[]).contains("session-memory install"));
+    world.run(&["install", "--client", "claude-code", "--no-schedule"]);
+    assert!(!world.run(&[]).contains("install"));
+}

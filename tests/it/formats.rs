@@ -1,4 +1,5 @@
-//! An archive of every released format opens whole. `fixtures/archives/N` holds the one of format N, and never changes.
+//! What every released format stored opens whole. `fixtures/archives/N` holds an archive of format N and the target
+//! that it pushed, with a key made for this test. It never changes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,9 +15,13 @@ fn frozen(format: usize) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/archives/{format}"))
 }
 
-/// It goes up with a migration of either database.
+/// For each format, how many migrations `archive.db` and `recorded.db` have had.
+const FORMATS: &[(usize, usize)] = &[(1, 1), (2, 2)];
+
 fn current_format() -> usize {
-    schema::ARCHIVE_MIGRATIONS.len() + schema::RECORDED_MIGRATIONS.len() - 1
+    let migrations = (schema::ARCHIVE_MIGRATIONS.len(), schema::RECORDED_MIGRATIONS.len());
+    assert_eq!(FORMATS.last(), Some(&migrations), "a new migration makes a new format; list it and freeze it");
+    FORMATS.len()
 }
 
 /// What no release may lose. One with a better parser or extractor may well find more.
@@ -47,26 +52,81 @@ fn tables(world: &World) -> Vec<String> {
     DATABASES.map(of).into()
 }
 
+/// A world whose data folder holds the archive of a format.
+fn thawed(format: usize) -> World {
+    let world = World::new();
+    for name in DATABASES {
+        let packed = fs::read(frozen(format).join(format!("{name}.zst"))).unwrap();
+        world.write(world.data.join(name), zstd::decode_all(&packed[..]).unwrap());
+    }
+    world
+}
+
+#[track_caller]
+fn assert_holds_all(world: &World, format: usize) {
+    let (held, expected) = (holdings(world), fs::read(frozen(format).join("holdings.jsonl")).unwrap());
+    let expected = serde_json::Deserializer::from_slice(&expected).into_iter::<Value>().map(Result::unwrap);
+    let lost: Vec<_> = expected.filter(|item| !held.contains(item)).collect();
+    assert!(lost.is_empty(), "format {format}: {lost:#?}");
+    assert_eq!(items(&world.json(&["search", "Moonfall"])["results"]).len(), 1);
+}
+
 #[test]
 fn every_released_format_opens_whole() {
     let fresh = World::new();
     fresh.run(&["sync"]);
     for format in 1..=current_format() {
-        let (world, read) = (World::new(), |name: &str| fs::read(frozen(format).join(name)).unwrap());
-        for name in DATABASES {
-            world.write(world.data.join(name), zstd::decode_all(&read(&format!("{name}.zst"))[..]).unwrap());
-        }
-        let expected: Vec<Value> =
-            serde_json::Deserializer::from_slice(&read("holdings.jsonl")).into_iter().map(Result::unwrap).collect();
+        let world = thawed(format);
         for step in ["sync", "reindex"] {
             world.run(&[step]);
-            let held = holdings(&world);
-            let lost: Vec<_> = expected.iter().filter(|item| !held.contains(item)).collect();
-            assert!(lost.is_empty(), "format {format} after {step}: {lost:#?}");
-            assert_eq!(items(&world.json(&["search", "Moonfall"])["results"]).len(), 1);
+            assert_holds_all(&world, format);
         }
         assert_eq!(tables(&world), tables(&fresh), "a released migration was edited; add a new one");
     }
+}
+
+#[test]
+fn what_every_released_format_pushed_is_pulled_whole() {
+    for format in 1..=current_format() {
+        let world = World::new();
+        world.write(world.data.join("remote.key"), fs::read(frozen(format).join("remote.key")).unwrap());
+        world.run(&["pull", frozen(format).join("target").to_str().unwrap()]);
+        assert_holds_all(&world, format);
+    }
+}
+
+/// Archives derive their sessions again only when `rules::VERSION` rises. So the rows that each version derives from
+/// the frozen logs are listed in `fixtures/archives/derived.txt`.
+#[test]
+fn derived_rows_change_only_with_the_version_of_the_rules() {
+    let world = thawed(current_format());
+    world.run(&["reindex"]);
+    let db = Connection::open(world.data.join("archive.db")).unwrap();
+    db.execute_batch(
+        "CREATE VIRTUAL TABLE temp.prose USING fts5vocab(main, prose_index, row);
+         CREATE VIRTUAL TABLE temp.tools USING fts5vocab(main, tool_index, row)",
+    )
+    .unwrap();
+    let text_of = |query: &str| db.query_row(query, [], |row| row.get::<_, String>(0)).unwrap();
+    let mut rows = [
+        "json_array(id, parent, relation, cwd, branch, remote, title, started_at, updated_at, partial) FROM threads",
+        "json_array(message, position, slot, kind, at, author, text, detail, evidence) FROM facts",
+        "json_array(term, cnt) FROM prose",
+        "json_array(term, cnt) FROM tools",
+    ]
+    .map(|query| {
+        text_of(&format!("WITH rows(row) AS (SELECT {query}) SELECT group_concat(row ORDER BY row) FROM rows"))
+    })
+    .to_vec();
+    rows.extend(world.everything().iter().map(|shown| shown["messages"].to_string()));
+    rows.sort();
+    let version = text_of("SELECT value FROM settings WHERE key = 'rules'");
+    let line = format!("{} {}", version.split(' ').next().unwrap(), blake3::hash(rows.concat().as_bytes()));
+    assert_eq!(
+        include_str!("../../fixtures/archives/derived.txt").lines().last(),
+        Some(&*line),
+        "derived rows have changed. Raise `rules::VERSION` unless it has risen since the last release, and end derived.txt with its line"
+    );
 }
 
 #[test]
@@ -89,4 +149,6 @@ fn freeze_the_current_format() {
         fs::write(folder.join(format!("{name}.zst")), zstd::encode_all(&fs::read(path).unwrap()[..], 19).unwrap())
             .unwrap();
     }
+    world.run(&["push", folder.join("target").to_str().unwrap()]);
+    fs::copy(world.data.join("remote.key"), folder.join("remote.key")).unwrap();
 }

@@ -1,22 +1,29 @@
 //! Tests of the built program. They form one binary, because linking many is slow.
 
+mod architecture;
 mod checkpoint;
 mod conformance;
 mod context;
+mod curate;
+mod docs;
 mod events;
 mod find;
 mod forget;
 mod formats;
 mod handoff;
 mod importing;
+mod look_back;
 mod mcp;
 mod mutations;
+mod plugins;
 mod projects;
+mod reading;
 mod record;
 mod reference;
 mod remote;
 mod restore;
 mod resume;
+mod safety;
 mod secrets;
 mod setup;
 mod sql;
@@ -24,6 +31,7 @@ mod status;
 mod support;
 mod survival;
 mod sync;
+mod terminal;
 mod verify;
 mod watch;
 mod web;

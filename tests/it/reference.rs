@@ -4,13 +4,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::curate::Request;
 use crate::support::{Log, World, field, stdout};
 
 /// Compares all of a page from its first section on. What comes before that is written by hand.
 fn check_page(name: &str, generated: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference").join(name);
     let page = std::fs::read_to_string(&path).unwrap();
     let (introduction, sections) = page.split_at(page.find("\n## ").unwrap_or(page.len()));
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -19,7 +20,7 @@ fn check_page(name: &str, generated: &str) {
     let diff = similar::TextDiff::from_lines(sections, generated).unified_diff().to_string();
     assert!(
         diff.is_empty(),
-        "docs/{name} differs. Released names may only be added to; then set UPDATE_DOCS=1.\n{diff}"
+        "docs/reference/{name} differs. Released names may only be added to; then set UPDATE_DOCS=1.\n{diff}"
     );
 }
 
@@ -28,7 +29,7 @@ fn commands() {
     let world = World::new();
     let help = |args: &[&str]| stdout(world.command(args).env("COLUMNS", "110")).replace(".exe", "");
     let overview = help(&["-h"]);
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = overview.lines().take_while(|line| *line != "Options:");
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     let mut page = format!("\n## session-memory\n\n```text\n{overview}```\n");
     for name in names.filter(|name| !matches!(*name, "" | "help")) {
@@ -89,15 +90,29 @@ fn json() {
     let (app, target) = (world.repository("app"), world.root.join("target").to_str().unwrap().to_owned());
     let log =
         Log::claude(1, &app).prompt("Add a cart page").edit("cart.py", "a", "b").todos(&[("Ship the cart", "pending")]);
+    let log = log.reply("I chose a cookie rather than a table for the cart, because it is simpler.");
+    let log = log.run("make", "NameError: total is unset", 1).reply("It needs a value.").edit("cart.py", "b", "total");
+    let log = log.run("make", "", 0).run(
+        "git commit -m Start",
+        &format!("[main {}] Start", &world.git(&app, &["rev-parse", "HEAD"])[..7]),
+        0,
+    );
+    let counted =
+        |model| json!({"type": "assistant", "message": {"id": model, "model": model, "usage": {"output_tokens": 9}}});
+    let log = log.record(counted("claude-sonnet-4-5")).record(counted("unpriced"));
     world.write(log.path(), log.text() + "not JSON\n");
-    world.write(Path::new(&app).join("cart.py"), "b");
+    world.write(Path::new(&app).join("cart.py"), "total\nby hand");
     let mut run = |world: &World, line: &str| {
         let args: Vec<_> = line.split(' ').map(|arg| arg.replace("APP", &app).replace("TARGET", &target)).collect();
         let folder = if Path::new(&app).starts_with(&world.root) { Path::new(&app) } else { &world.root };
         let mut command = world.command(&[&args[0], "--json"]);
         let printed = command.args(&args[1..]).current_dir(folder).output().unwrap();
         let value: Value = serde_json::from_slice(&printed.stdout).unwrap_or_else(|_| panic!("{line}: {printed:?}"));
-        let variant = args.get(1).filter(|arg| *arg == "--list").map(|flag| format!(" {flag}")).unwrap_or_default();
+        let variant = args
+            .get(1)
+            .filter(|arg| ["--list", "--print", "--undo"].contains(&arg.as_str()))
+            .map(|flag| format!(" {flag}"))
+            .unwrap_or_default();
         shapes.note(&format!("{}{variant}", args[0]), "", &value);
         value
     };
@@ -108,6 +123,12 @@ fn json() {
         "search carts expire from last week",
         "search isbn spredsheet",
         "events --limit 0",
+        "search NameError:total_is_unset",
+        "blame cart.py",
+        "blame HEAD",
+        "projects",
+        "usage --by day,week,month,tool,model,project,session,machine",
+        "report --since 2020-01-01",
         "sql SELECT(1)",
         "checkpoint tidy",
         "checkpoint --list",
@@ -128,6 +149,14 @@ fn json() {
     }
     let todos = run(&world, "events --kind todo --project APP");
     run(&world, &format!("resolve {}", field(&todos["events"], "id")[0]));
+    let request = Request(run(&world, "curate --print")["request"].as_str().unwrap().to_owned());
+    let keep = ["decision", "rule"].map(|kind| request.keep(kind, "It needs a value."));
+    world.write(Path::new(&app).join("answer"), request.answer(&keep, &[]));
+    for line in ["curate --apply answer", "events --limit 0", "curate --undo"] {
+        run(&world, line);
+    }
+    world.configure("[curate]\nwith = 'codex'");
+    run(&world, "status");
     other.write(other.data.join("remote.key"), std::fs::read(world.data.join("remote.key")).unwrap());
     run(&other, "pull TARGET");
     run(&other, "doctor --deep");

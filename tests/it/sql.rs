@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::mcp::client::{assert_has, assert_lacks};
 use crate::support::{Log, World, items};
 
-const MANUAL: &str = include_str!("../../docs/sql.md");
+const MANUAL: &str = include_str!("../../docs/reference/sql.md");
 
 /// A world with a shop and a blog, and the shop's folder.
 fn world() -> (World, String) {

@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
 use crate::Home;
-use crate::client::{Client, Entry, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, StartHook, Step};
+use crate::client::{
+    Client, ConfigEntry, Headless, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, StartHook, Step,
+};
 
 pub static CLIENT: Client = Client {
     program: Program {
@@ -29,13 +33,50 @@ fn setup(home: &Home, launch: &Launch) -> Setup {
     let mut server = launch.server();
     server["type"] = "stdio".into();
     let mut entries =
-        vec![Entry::server(home.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"), "mcpServers", server)];
+        vec![ConfigEntry::server(home.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"), "mcpServers", server)];
     let settings = folder(home).join("settings.json");
     // A turn's last reply can reach the log after `Stop` has run.
     let events = [("SessionStart", Moment::SessionStart), ("Stop", Moment::TurnEnd), ("SessionEnd", Moment::TurnEnd)];
     for (event, moment) in events {
-        // On Windows, hooks run in Git Bash.
-        entries.push(Entry::grouped_hook(&settings, ID, event, moment, launch.hook(ID, moment, Shell::Posix)));
+        entries.push(ConfigEntry::in_group(&settings, ID, event, moment, hook(launch, moment, cfg!(windows))));
     }
     Setup { entries, steps: vec![Step { text: ALLOW, concerns: Purpose::Server, done: None }] }
+}
+
+/// `--bare` would turn more off, but also the login of a subscription.
+pub fn headless() -> Headless {
+    let mut run =
+        Headless::of("--print --tools= --strict-mcp-config --disable-slash-commands --no-session-persistence");
+    run.args.extend(["--settings", "settings.json", "--system-prompt", "Answer as the prompt asks."].map(String::from));
+    Headless { files: vec![("settings.json", r#"{"disableAllHooks": true}"#)], ..run }
+}
+
+/// On Windows, hooks run in Git Bash or, without that, in PowerShell, and the two quote differently. So a command that
+/// needs quotes there is given with `args`, which needs no shell. Any other command stays one line, because older
+/// versions and the tools that borrow these hooks ignore `args`.
+fn hook(launch: &Launch, moment: Moment, on_windows: bool) -> Value {
+    if !on_windows {
+        return json!({"type": "command", "command": launch.hook(ID, moment, Shell::Posix)});
+    }
+    let words = launch.hook_words(ID, moment);
+    if words.iter().flat_map(|word| word.chars()).all(|c| c.is_ascii_alphanumeric() || r"-_./\:".contains(c)) {
+        json!({"type": "command", "command": words.join(" ").replace('\\', "/")})
+    } else {
+        json!({"type": "command", "command": words[0], "args": words[1..]})
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hook_on_windows_relies_on_no_shells_quoting() {
+        let of = |program: &str| {
+            hook(&Launch { program: program.into(), data: None, variables: [].into() }, Moment::TurnEnd, true)
+        };
+        assert_eq!(of(r"C:\bin\sm.exe")["command"], "C:/bin/sm.exe hook claude-code turn-end");
+        let spaced = r"C:\Program Files\sm.exe";
+        assert_eq!(of(spaced), json!({"type": "command", "command": spaced, "args": ["hook", ID, "turn-end"]}));
+    }
 }

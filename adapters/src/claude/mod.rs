@@ -1,20 +1,33 @@
 //! Claude Code: one transcript a session, with subagents and oversized output in a folder beside it.
 
+mod background;
 mod client;
-mod prompts;
+mod moves;
+pub(crate) mod prompts;
+mod queue;
+mod record;
+mod rewinds;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod transcript;
+mod usage;
 
 use std::path::Path;
 
-use schema::{Entry, Kind, Role, Time, TitleSource};
+use schema::{Kind, ParsedMessage, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
-use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Root, Source, SourceKind, Store};
 
 const HISTORY: &str = "history.jsonl";
 const CUSTOM_TITLE: &str = "custom-title.json";
+/// What the name of a transcript gains when Claude Code sets it aside: before `.jsonl`, and after it.
+const ORPHANED: &str = ".orphaned-";
+const SUPERSEDED: &str = ".jsonl.superseded-";
+/// Where Claude Desktop keeps its Cowork sessions, as `<account>/<organization>/<session>/.claude/projects`.
+const COWORK: &str = "Claude/local-agent-mode-sessions";
 
 pub struct ClaudeCode;
 
@@ -32,22 +45,43 @@ impl Adapter for ClaudeCode {
         Some(CallerMark::CallInMeta("claudecode/toolUseId"))
     }
 
+    fn headless(&self, _: &Home) -> Option<crate::client::Headless> {
+        Some(client::headless())
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("CLAUDECODE")
+    }
+
+    fn move_marker(&self) -> Option<&'static str> {
+        Some("relocatedCwd")
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["CLAUDE_CONFIG_DIR"]
+    }
+
     fn client(&self) -> &'static Client {
         &client::CLIENT
     }
 
     fn roots(&self, home: &Home) -> Vec<Root> {
-        home.movable("CLAUDE_CONFIG_DIR", ".claude", "")
+        [home.movable("CLAUDE_CONFIG_DIR", ".claude", ""), home.application(COWORK)].concat()
     }
 
     fn discover(&self, root: &Root) -> Vec<Source> {
-        let mut sources = Source::under(&root.path.join("projects"), 6, |path| log_at(path).is_some());
+        let logs_in = |folder: &Path| Source::under(&folder.join("projects"), 6, |path| log_at(path).is_some());
+        if root.usual.ends_with(COWORK) {
+            let in_organization = |folder: &Path| Source::in_each_child(folder, |it| logs_in(&it.join(".claude")));
+            return Source::in_each_child(&root.path, |account| Source::in_each_child(account, in_organization));
+        }
+        let mut sources = logs_in(&root.path);
         sources.extend(Source::file(root.path.join(HISTORY)));
         sources
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
-        Ok(if name_at(path, 0) == HISTORY { Some(Reading::Store) } else { log_at(path).map(Reading::File) })
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
+        Ok(if name_at(path, 0) == HISTORY { Some(SourceKind::Store) } else { log_at(path).map(SourceKind::File) })
     }
 
     fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
@@ -77,6 +111,11 @@ fn log_at(path: &Path) -> Option<Log> {
     if name == CUSTOM_TITLE {
         return Some(Log::new(name_at(path, 1), name, Role::Supplement));
     }
+    let set_aside = name.split_once(SUPERSEDED).or_else(|| name.strip_suffix(".jsonl")?.split_once(ORPHANED));
+    if let Some((id, time)) = set_aside.filter(|_| name_at(path, 2) == "projects") {
+        // Logs are parsed in the order of their names, and `-` sorts before the `.` of the live transcript.
+        return Some(Log::new(id, format!("{id}-{time}"), Role::Transcript));
+    }
     let (stem, role) = match name.strip_suffix(".jsonl") {
         Some(stem) => (stem, Role::Transcript),
         None => (name.strip_suffix(".meta.json")?, Role::Supplement),
@@ -100,5 +139,5 @@ fn history_line(out: &mut Parsed, line: serde_json::Value) {
         line["pastedContents"].as_object().into_iter().flatten().filter_map(|(_, paste)| paste["content"].as_str());
     let text = [display].into_iter().chain(pasted).collect::<Vec<_>>().join("\n");
     let key = out.key_by_text(&text);
-    out.push(Entry::new(key, Kind::User, text, line["timestamp"].as_i64().and_then(Time::from_millis)));
+    out.push(ParsedMessage::new(key, Kind::User, text, line["timestamp"].as_i64().and_then(Time::from_millis)));
 }

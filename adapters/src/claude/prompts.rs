@@ -31,6 +31,7 @@ const SETTINGS: &[&str] = &[
     "/add-dir",
     "/agents",
     "/branch",
+    "/cd",
     "/clear",
     "/color",
     "/compact",

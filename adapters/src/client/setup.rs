@@ -8,13 +8,13 @@ use super::Moment;
 
 #[derive(Debug, Default)]
 pub struct Setup {
-    /// Those of one file stand together.
-    pub entries: Vec<Entry>,
+    /// The entries of one file must be next to each other.
+    pub entries: Vec<ConfigEntry>,
     pub steps: Vec<Step>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ConfigEntry {
     /// Its extension says how it is written: TOML, YAML, or else JSON with comments.
     pub file: PathBuf,
     pub purpose: Purpose,
@@ -33,7 +33,7 @@ pub enum Purpose {
 pub enum Content {
     /// The member named `SERVER` of the map that `keys` lead to.
     Server { keys: Vec<&'static str>, value: Value },
-    /// An item of the list that `keys` lead to, known by a command that holds `mark`.
+    /// An item of the list that `keys` lead to, known by a command, or a list of arguments, that holds `mark`.
     Hook {
         keys: Vec<&'static str>,
         value: Value,
@@ -53,13 +53,21 @@ pub enum Content {
 #[derive(Debug)]
 pub struct Step {
     pub text: &'static str,
-    /// Which entries wait for it.
+    /// The purpose of the entries that need this step.
     pub concerns: Purpose,
-    /// `None` where the client's files do not tell, or the client works without it.
+    /// Whether the step is done. `None` where the client's files do not tell, or the client works without it.
     pub done: Option<bool>,
 }
 
-impl Entry {
+impl Setup {
+    /// For a tool that is given the server but no hook, so that only a rule makes its agent ask for the context.
+    pub(crate) fn without_hooks(entries: impl IntoIterator<Item = ConfigEntry>, advice: &'static str) -> Self {
+        let steps = vec![Step { text: advice, concerns: Purpose::Server, done: None }];
+        Self { entries: entries.into_iter().collect(), steps }
+    }
+}
+
+impl ConfigEntry {
     pub(crate) fn server(file: PathBuf, key: &'static str, value: Value) -> Self {
         Self { file, purpose: Purpose::Server, content: Content::Server { keys: vec![key], value } }
     }
@@ -72,7 +80,11 @@ impl Entry {
 
     /// A command in a group of `hooks.<event>`, as Claude Code has them.
     pub(crate) fn grouped_hook(file: &Path, tool: &str, event: &'static str, moment: Moment, command: String) -> Self {
-        let value = serde_json::json!({"type": "command", "command": command});
+        Self::in_group(file, tool, event, moment, serde_json::json!({"type": "command", "command": command}))
+    }
+
+    /// Any hook in a group of `hooks.<event>`.
+    pub(crate) fn in_group(file: &Path, tool: &str, event: &'static str, moment: Moment, value: Value) -> Self {
         let content = Content::Hook { keys: vec!["hooks", event], value, mark: moment.mark(tool), grouped: true };
         Self { file: file.to_owned(), purpose: Purpose::Hook(moment), content }
     }

@@ -1,6 +1,5 @@
 //! With its `memories` feature on, Codex writes a summary of each session: `name: value` lines, then Markdown.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -8,7 +7,7 @@ use schema::Time;
 
 use crate::{Home, Summary};
 
-/// A hook waits for this, so only the start of the newest files is read.
+/// A hook waits for the summaries, so only the start of the newest files is read.
 const MOST_FILES: usize = 200;
 const BYTES_READ: u64 = 8 * 1024;
 
@@ -25,7 +24,7 @@ pub fn summaries(home: &Home) -> Vec<Summary> {
 fn read(path: &Path) -> Option<Summary> {
     let modified = path.metadata().ok().filter(|file| file.is_file())?.modified().ok()?;
     let mut start = Vec::new();
-    File::open(path).ok()?.take(BYTES_READ).read_to_end(&mut start).ok()?;
+    crate::open_file(path).ok()?.take(BYTES_READ).read_to_end(&mut start).ok()?;
     if start.len() as u64 == BYTES_READ {
         start.truncate(memchr::memrchr(b'\n', &start)?);
     }

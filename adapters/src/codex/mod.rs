@@ -1,20 +1,27 @@
 //! Codex: one "rollout" file a thread, and one more after each rewind.
 
 mod client;
+mod import;
 mod memories;
 mod prompts;
+mod prose;
+mod record;
 mod rollout;
 mod script;
+mod streams;
+#[cfg(test)]
+mod tests;
 mod tools;
+mod usage;
 
 use std::path::Path;
 
-use schema::{Entry, Kind, Role, Time, TitleSource};
+use schema::{Kind, ParsedMessage, Role, Time, TitleSource};
 
 use crate::json::Lenient;
 use crate::source::{name_at, share_out};
 use crate::{
-    Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store, Summary,
+    Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Root, Source, SourceKind, Store, Summary,
 };
 
 const HISTORY: &str = "history.jsonl";
@@ -35,6 +42,18 @@ impl Adapter for Codex {
         Some(CallerMark::SessionInMeta("threadId"))
     }
 
+    fn headless(&self, home: &Home) -> Option<crate::client::Headless> {
+        Some(client::headless(home))
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("CODEX_THREAD_ID")
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["CODEX_HOME"]
+    }
+
     fn client(&self) -> &'static Client {
         &client::CLIENT
     }
@@ -53,11 +72,11 @@ impl Adapter for Codex {
         ["sessions", "archived_sessions"].into_iter().flat_map(rollouts).chain(shared).collect()
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
-        let Some(name) = log_name(path) else { return Ok(Some(Reading::Store)) };
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
+        let Some(name) = log_name(path) else { return Ok(Some(SourceKind::Store)) };
         // `rollout-<time>-<thread>[_<rollout>].jsonl`
         let thread = name.get("rollout-2026-01-01T00-00-00-".len()..).and_then(|rest| rest.split(['_', '.']).next());
-        Ok(Some(Reading::File(Log::new(thread.filter(|id| !id.is_empty()).unwrap_or(name), name, Role::Transcript))))
+        Ok(Some(SourceKind::File(Log::new(thread.filter(|id| !id.is_empty()).unwrap_or(name), name, Role::Transcript))))
     }
 
     fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
@@ -73,7 +92,7 @@ impl Adapter for Codex {
     }
 
     fn is_shared(&self, line: &[u8], before: i64, until: Time) -> bool {
-        rollout::is_shared(line, before, until)
+        record::is_shared(line, before, until)
     }
 
     fn parse(&self, document: &Document, out: &mut Parsed) {
@@ -82,7 +101,7 @@ impl Adapter for Codex {
             let text = line["text"].string();
             if !text.starts_with('!') {
                 let key = out.key_by_text(text);
-                out.push(Entry::new(key, Kind::User, text, line["ts"].as_f64().and_then(Time::from_seconds)));
+                out.push(ParsedMessage::new(key, Kind::User, text, line["ts"].as_f64().and_then(Time::from_seconds)));
             }
         });
     }

@@ -1,6 +1,6 @@
 //! Codex's tools, as neutral actions.
 
-use schema::{Action, Change, Entry, Time};
+use schema::{Action, Change, ParsedMessage, Time};
 use serde_json::Value;
 
 use super::script;
@@ -9,11 +9,11 @@ use crate::json::{Lenient, parse};
 use crate::text::number_after;
 
 /// A call as the model made it. With `itemized`, the calls inside a script have records of their own.
-pub fn call(call: &Call, arguments: &Value, itemized: bool) -> Entry {
+pub fn call(call: &Call, arguments: &Value, itemized: bool) -> ParsedMessage {
     match (call.tool, arguments) {
         ("exec", Value::String(source)) => {
             let actions = if itemized { Vec::new() } else { script::actions(source) };
-            call.entry(script::readable(source)).with(actions).with(script::plan(source))
+            call.message(script::readable(source)).with(actions).with(script::plan(source))
         }
         ("apply_patch", _) => call.patch(arguments.as_str().unwrap_or(arguments["input"].string())),
         ("shell" | "container.exec", _) if arguments["command"][0] == "apply_patch" => {
@@ -24,7 +24,7 @@ pub fn call(call: &Call, arguments: &Value, itemized: bool) -> Entry {
         ("write_stdin", _) => call.other(arguments).with([Action::Poll(arguments["session_id"].to_string())]),
         ("wait", _) => call.other(arguments).with([Action::Poll(format!("cell {}", arguments["cell_id"].string()))]),
         ("update_plan", _) => call.todos(todo_list(&arguments["plan"]), false),
-        ("request_user_input", _) => call.other(arguments).with([Action::Ask]),
+        ("request_user_input" | "request_user_input_async", _) => call.other(arguments).with([Action::Ask]),
         _ => call.other(arguments),
     }
 }
@@ -39,7 +39,7 @@ pub fn command_line(command: &Value) -> String {
 }
 
 /// The output of a call, without the wrapping that each version puts around it.
-pub fn result(id: &str, output: &Value, at: Option<Time>) -> Entry {
+pub fn result(id: &str, output: &Value, at: Option<Time>) -> ParsedMessage {
     let mut actions = Vec::new();
     let text = match output {
         Value::String(text) => unwrap(text, &mut actions),
@@ -54,7 +54,7 @@ pub fn result(id: &str, output: &Value, at: Option<Time>) -> Entry {
     } else if text.lines().next().is_some_and(|line| line.len() < 200 && line.contains("rejected by user")) {
         actions.push(Action::Rejected(None));
     }
-    Entry::result(id, text, at).with(actions)
+    ParsedMessage::result(id, text, at).with(actions)
 }
 
 fn unwrap(text: &str, actions: &mut Vec<Action>) -> String {
@@ -88,7 +88,7 @@ fn unwrap(text: &str, actions: &mut Vec<Action>) -> String {
 }
 
 /// The call and the result that a finished command, edit or MCP call stands for.
-pub fn completed(item: &Value, at: Option<Time>) -> Option<[Entry; 2]> {
+pub fn completed(item: &Value, at: Option<Time>) -> Option<[ParsedMessage; 2]> {
     let id = item["id"].string();
     let outcome = match item["status"].string() {
         "declined" => Some(Action::Rejected(None)),
@@ -98,24 +98,27 @@ pub fn completed(item: &Value, at: Option<Time>) -> Option<[Entry; 2]> {
     Some(match item["type"].string() {
         "CommandExecution" => [
             Call { id, tool: "exec_command", at }.command(&command_line(&item["command"])),
-            Entry::result(id, item["aggregated_output"].string(), at)
+            ParsedMessage::result(id, item["aggregated_output"].string(), at)
                 .with(item["exit_code"].exit_code().map(Action::Exit).or(outcome)),
         ],
         "FileChange" => [
             file_changes(&Call { id, tool: "apply_patch", at }, &item["changes"]),
-            Entry::result(id, item["stdout"].string(), at).with(outcome),
+            ParsedMessage::result(id, item["stdout"].string(), at).with(outcome),
         ],
         "McpToolCall" => {
             let tool = format!("mcp__{}__{}", item["server"].string(), item["tool"].string());
             let mut output = item["result"]["content"].text();
             describe("error", &item["error"], &mut output);
-            [Call { id, tool: &tool, at }.other(&item["arguments"]), Entry::result(id, output, at).with(outcome)]
+            [
+                Call { id, tool: &tool, at }.other(&item["arguments"]),
+                ParsedMessage::result(id, output, at).with(outcome),
+            ]
         }
         _ => return None,
     })
 }
 
-fn file_changes(call: &Call, changes: &Value) -> Entry {
+fn file_changes(call: &Call, changes: &Value) -> ParsedMessage {
     let (mut texts, mut edits) = (Vec::new(), Vec::new());
     for (path, file) in changes.as_object().into_iter().flatten() {
         let (change, text) = match file["type"].string() {
@@ -126,5 +129,5 @@ fn file_changes(call: &Call, changes: &Value) -> Entry {
         texts.push(text);
         edits.push(Action::Edit { path: path.clone(), change });
     }
-    call.entry(texts.join("\n")).with(edits)
+    call.message(texts.join("\n")).with(edits)
 }

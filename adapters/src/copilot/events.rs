@@ -1,43 +1,21 @@
 //! The records of `events.jsonl`. Everything is keyed by event ids, which survive a rewind's rewriting of the file.
 
-use std::collections::VecDeque;
-
-use schema::{Entry, Header, Kind, Relation, Time, TitleSource};
+use schema::{Header, Kind, ParsedMessage, Relation, Time, TitleSource};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::bookkeeping::is_bookkeeping;
 use super::tools::{self, Awaited};
+use super::usage::{self, Meter};
 use crate::calls::Call;
 use crate::json::{Field, Lenient, parse_raw};
-use crate::text::hash;
-use crate::{LineParser, Parsed};
+use crate::recent::Recent;
+use crate::text::{cut_tags, hash};
+use crate::{LineParser, Parsed, Undone};
 
-/// Openings of event types that hold no conversation, or only a copy of it.
-const BOOKKEEPING: &[&str] = &[
-    "abort",
-    "assistant.intent",
-    "assistant.turn_",
-    "assistant.usage",
-    "external_tool.",
-    "hook.start",
-    "permission.",
-    "session.compaction_start",
-    "session.mode_changed",
-    "session.model_change",
-    "session.permissions_changed",
-    "session.plan_changed",
-    "session.shutdown",
-    "session.truncation",
-    "session.usage_",
-    "session.warning",
-    "session.workspace_file_changed",
-    "subagent.",
-    "system.message",
-];
-
-/// How many unanswered calls are remembered.
-const REMEMBERED: usize = 64;
+/// Blocks that Copilot sends in the person's role, not always with a `source`.
+const WRAPPERS: &[&str] = &["skill-context", "system_notification", "system_reminder"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -52,9 +30,15 @@ struct Record<'a> {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Parser {
-    awaited: VecDeque<Awaited>,
+    awaited: Recent<Awaited>,
     /// The hash of this turn's reasoning, which may be both in a reply and in an event of its own.
     reasoning: Option<String>,
+    /// The key of the last message. A rewind cuts the file, so this is the last one that it kept.
+    last_key: Option<String>,
+    /// The repository in which the session started.
+    first_repository: Option<String>,
+    has_prompt: bool,
+    meter: Meter,
 }
 
 /// Adds the messages of one event.
@@ -67,7 +51,20 @@ struct Event<'a> {
 
 impl Event<'_> {
     fn say(&mut self, kind: Kind, text: &Value) {
-        self.out.push(Entry::new(format!("{}:{kind}", self.id), kind, text.text(), self.at));
+        self.out.push(ParsedMessage::new(format!("{}:{kind}", self.id), kind, text.text(), self.at));
+    }
+
+    fn prompt(&mut self, from_person: bool) {
+        let content = &self.data["content"];
+        let (typed, injected) = cut_tags(&content.text(), WRAPPERS);
+        if !from_person {
+            self.say(Kind::Injected, content);
+        } else if injected.is_empty() {
+            self.say(Kind::User, content);
+        } else {
+            self.say(Kind::Injected, &injected.into());
+            self.say(Kind::User, &typed.into());
+        }
     }
 }
 
@@ -75,10 +72,11 @@ impl LineParser for Parser {
     fn record(&mut self, record: &str, offset: u64, out: &mut Parsed) -> serde_json::Result<()> {
         let record: Record = serde_json::from_str(record)?;
         let kind = record.r#type.get();
-        if BOOKKEEPING.iter().any(|opening| kind.starts_with(opening)) {
+        let counts_tokens = usage::EVENTS.contains(&&*kind);
+        if is_bookkeeping(&kind) && !counts_tokens {
             return Ok(());
         }
-        let (data, first) = (&parse_raw(record.data)?, out.entries.len());
+        let (data, first) = (&parse_raw(record.data)?, out.messages.len());
         let id = Some(record.id.get()).filter(|id| !id.is_empty()).unwrap_or_else(|| format!("@{offset}").into());
         // Before subagents had ids, their events named only the call that started them.
         let agent = record.agent_id.get();
@@ -88,8 +86,8 @@ impl LineParser for Parser {
             "user.message" => {
                 let from_person =
                     matches!(data["source"].string(), "" | "user") && data["isAutopilotContinuation"] != true;
-                event.say(if from_person && thread.is_none() { Kind::User } else { Kind::Injected }, &data["content"]);
-                self.reasoning = None;
+                event.prompt(from_person && thread.is_none());
+                (self.reasoning, self.has_prompt) = (None, true);
             }
             "assistant.message" => self.reply(event),
             "assistant.reasoning" => self.reason(&data["content"], event),
@@ -100,14 +98,17 @@ impl LineParser for Parser {
             "session.error" => event.say(Kind::Injected, &data["message"]),
             "system.notification" | "skill.invoked" => event.say(Kind::Injected, &data["content"]),
             "hook.end" => event.say(Kind::Injected, &data["output"]["additionalContext"]),
-            "session.start" | "session.resume" => locate(&data["context"], &mut out.header),
-            "session.context_changed" => locate(data, &mut out.header),
+            "session.start" | "session.resume" => self.locate(&data["context"], &mut out.header),
+            "session.context_changed" => self.locate(data, &mut out.header),
             "session.title_changed" => out.header.set_title(TitleSource::Tool, data["title"].string()),
+            "session.info" if data["infoType"] == "rewind" => out.rewind(&*id, Undone::After(self.last_key.clone())),
             "session.info" => note_fork(data, &mut out.header),
+            _ if counts_tokens => self.meter.observe(&id, event.at, data, event.out),
             other => out.unknown_type(other),
         }
-        for entry in &mut out.entries[first..] {
-            entry.thread = thread.map(str::to_owned);
+        for message in &mut out.messages[first..] {
+            message.subagent = thread.map(str::to_owned);
+            self.last_key = Some(message.key.clone());
         }
         Ok(())
     }
@@ -124,7 +125,7 @@ impl Parser {
         event.say(Kind::Assistant, &data["content"]);
         for request in data["toolRequests"].items() {
             // A call that was interrupted has no result, and its id may come again.
-            self.awaited.retain(|call| request["toolCallId"] != call.native);
+            self.awaited.take(|call| request["toolCallId"] == call.native);
             self.call(request, event);
         }
     }
@@ -140,32 +141,45 @@ impl Parser {
     /// A call is logged in the reply that asks for it, and again when it starts.
     fn call(&mut self, request: &Value, event: &mut Event) {
         let native = request["toolCallId"].string();
-        if self.awaited.iter().any(|call| call.native == native) {
+        if self.awaited.find(|call| call.native == native).is_some() {
             return;
         }
         let id = format!("{}:{native}", event.id);
         let call = Call { id: &id, tool: request.first_of(&["name", "toolName"]).unwrap_or_default(), at: event.at };
-        let (entry, awaited) = tools::call(&call, native, &request["arguments"].unwrapped());
-        event.out.push(entry);
-        self.awaited.push_back(awaited);
-        self.awaited.drain(..self.awaited.len().saturating_sub(REMEMBERED));
+        let (message, awaited) = tools::call(&call, native, &request["arguments"].unwrapped());
+        event.out.push(message);
+        self.awaited.push(awaited);
     }
 
     fn result(&mut self, event: &mut Event) {
-        let place = self.awaited.iter().position(|call| event.data["toolCallId"] == call.native);
-        let call = place.and_then(|place| self.awaited.remove(place));
+        let call = self.awaited.take(|call| event.data["toolCallId"] == call.native);
         let call = call.unwrap_or_else(|| Awaited { id: event.id.to_owned(), ..Awaited::default() });
         event.out.push(tools::result(call, event.data, event.at));
     }
-}
 
-fn locate(context: &Value, header: &mut Header) {
-    header.start_in(context["cwd"].string());
-    header.set_branch(context["branch"].string());
-    if let (None, Some(host), Some(name)) =
-        (&header.remote, context["repositoryHost"].as_str(), context["repository"].as_str())
-    {
-        header.remote = Some(format!("https://{host}/{name}"));
+    /// Work that goes on in another repository, as after `/cwd`, belongs to that one.
+    fn locate(&mut self, context: &Value, header: &mut Header) {
+        let (cwd, repository) = (context["cwd"].string(), context["gitRoot"].as_str());
+        let is_elsewhere = header.cwd.as_deref().is_some_and(|start| start != cwd);
+        let is_start = header.cwd.is_none() || self.first_repository.is_none() && !is_elsewhere;
+        if is_start || !self.has_prompt && repository != self.first_repository.as_deref() {
+            header.cwd.take_if(|_| !cwd.is_empty());
+            header.start_in(cwd);
+            self.first_repository = repository.map(str::to_owned);
+        } else if repository == self.first_repository.as_deref() {
+            header.moved_to = None;
+        } else if let Some(repository) = repository {
+            header.continue_in(repository);
+        }
+        if is_elsewhere {
+            header.move_to(cwd);
+        }
+        header.set_branch(context["branch"].string());
+        if let (None, None, Some(host), Some(name)) =
+            (&header.remote, &header.moved_to, context["repositoryHost"].as_str(), context["repository"].as_str())
+        {
+            header.remote = Some(format!("https://{host}/{name}"));
+        }
     }
 }
 

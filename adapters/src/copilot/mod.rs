@@ -1,18 +1,20 @@
 //! GitHub Copilot CLI: a folder for each session, with its events, todos, plan and other artifacts.
 
+mod bookkeeping;
 mod client;
 mod events;
 mod supplements;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod usage;
 
 use std::path::Path;
 
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, CallerMark, Client, Document, Home, LineParser, Log, Parsed, Root, Source, SourceKind, Store};
 
 const SESSIONS: &str = "session-state";
 const EARLY_SESSIONS: &str = "history-session-state";
@@ -37,6 +39,18 @@ impl Adapter for Copilot {
         Some(CallerMark::SessionInVariable("COPILOT_AGENT_SESSION_ID"))
     }
 
+    fn move_marker(&self) -> Option<&'static str> {
+        Some(r#""cwd""#)
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["COPILOT_HOME"]
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("COPILOT_CLI")
+    }
+
     fn client(&self) -> &'static Client {
         &client::CLIENT
     }
@@ -53,11 +67,11 @@ impl Adapter for Copilot {
             .collect()
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
         if name_at(path, 1) == EARLY_SESSIONS {
-            return Ok(Some(Reading::Unreadable(EARLY_FORMAT)));
+            return Ok(Some(SourceKind::Unreadable(EARLY_FORMAT)));
         }
-        Ok(log_at(path).map(|log| if log.name == TODOS { Reading::Store } else { Reading::File(log) }))
+        Ok(log_at(path).map(|log| if log.name == TODOS { SourceKind::Store } else { SourceKind::File(log) }))
     }
 
     fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use schema::{Action, Entry, Header, Kind, TitleSource};
+use schema::{Action, Header, Kind, ParsedMessage, TitleSource};
 use serde_json::Value;
 
 use crate::calls::{Call, todo_list};
@@ -33,14 +33,15 @@ pub fn todos(bytes: &[u8], out: &mut Parsed) {
         .collect();
     let list = Call { id: "", tool: "todos", at: None }.todos(todo_list(&Value::Array(rows)), false);
     let text = format!("{}\n{details}", list.text);
-    out.push(Entry::new("todos", Kind::ToolResult, text.trim_end(), None).with(list.actions));
+    out.push(ParsedMessage::new("todos", Kind::ToolResult, text.trim_end(), None).with(list.actions));
 }
 
 /// A binary file is listed, with no text.
 pub fn artifact(name: &str, bytes: &[u8], out: &mut Parsed) {
     let text = std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).unwrap_or_default();
     out.push(
-        Entry::new(format!("artifact:{name}"), Kind::ToolResult, text, None).with([Action::Artifact(name.into())]),
+        ParsedMessage::new(format!("artifact:{name}"), Kind::ToolResult, text, None)
+            .with([Action::Artifact(name.into())]),
     );
 }
 
@@ -49,7 +50,7 @@ pub fn workspace(yaml: &str, header: &mut Header) {
     header.set_title(TitleSource::Tool, &scalar(yaml, "summary"));
     header.set_title(source, &scalar(yaml, "name"));
     header.start_in(&scalar(yaml, "cwd"));
-    // The file lags behind the events.
+    // This file lags behind the events, so a branch from those wins.
     if header.branch.is_none() {
         header.set_branch(&scalar(yaml, "branch"));
     }

@@ -1,9 +1,9 @@
-use schema::{Action, Change, Relation, Role, TitleSource, TodoState};
+use schema::{Action, Change, Kind, Relation, Role, TitleSource, TodoState};
 use serde_json::{Value, json};
 
 use super::Copilot;
-use crate::Parsed;
 use crate::test_home::TestHome;
+use crate::{Parsed, Undone};
 
 const FOLDER: &str = ".copilot/session-state/s";
 
@@ -52,8 +52,8 @@ fn a_call_is_read_once_and_its_outcome_from_the_last_line() {
         tool("read_bash", json!(r#"{"shellId": "4"}"#), "no rule\n<shellId: 4 completed with exit code 2>"),
     ];
     let session = read(&events.concat());
-    assert_eq!(session.entries.len(), 4);
-    assert_eq!(session.entries[3].text, "no rule");
+    assert_eq!(session.messages.len(), 4);
+    assert_eq!(session.messages[3].text, "no rule");
     assert_eq!(
         session.actions(),
         [Action::Run("make".into()), Action::Running("4".into()), Action::Poll("4".into()), Action::Exit(2)]
@@ -77,7 +77,7 @@ fn only_the_persons_prompts_are_theirs() {
         ("session.novelty", json!({})),
     ]);
     assert_eq!(session.lines(), ["user: Typed", "injected: Skill", "injected: Onward", "injected: Task"]);
-    assert_eq!(session.entries[3].thread.as_deref(), Some("c"));
+    assert_eq!(session.messages[3].subagent.as_deref(), Some("c"));
     assert_eq!(session.unknown["session.novelty"], 1);
 }
 
@@ -112,4 +112,32 @@ fn todos_and_artifacts_are_messages() {
     assert_eq!(session.lines(), ["tool_result: ", "tool_result: # Plan", "tool_result: todos\n[ ] Ship"]);
     assert_eq!(session.actions()[0], Action::Artifact("files/chart.png".into()));
     assert!(matches!(&session.actions()[2], Action::SetTodos(todos) if todos[0].state == TodoState::Blocked));
+}
+
+#[test]
+fn a_skills_text_is_no_prompt_and_a_rewind_keeps_what_precedes_it() {
+    let session = read(&[
+        ("user.message", json!({"content": "<skill-context name=\"lint\">Always lint.</skill-context>"})),
+        ("user.message", json!({"content": "Lint it"})),
+        ("session.auto_mode_resolved", json!({})),
+        ("session.info", json!({"infoType": "rewind"})),
+    ]);
+    assert_eq!((session.texts(Kind::User), session.unknown.len()), (vec!["Lint it"], 0));
+    assert_eq!(session.rewinds[0].undone, Undone::After(Some(session.messages[1].key.clone())));
+}
+
+#[test]
+fn only_another_repository_moves_the_work() {
+    let moved_to = |cwd: &str, root: &str| {
+        let start = ("session.start", json!({"context": {"cwd": "/srv/app", "gitRoot": "/srv/app"}}));
+        read(&[
+            start,
+            ("user.message", json!({"content": "Hi"})),
+            ("session.context_changed", json!({"cwd": cwd, "gitRoot": root})),
+        ])
+        .header
+        .moved_to
+    };
+    assert_eq!(moved_to("/srv/app/src", "/srv/app"), None);
+    assert_eq!(moved_to("/srv/site/src", "/srv/site").as_deref(), Some("/srv/site"));
 }

@@ -1,6 +1,6 @@
 //! Copilot CLI's tools, as neutral actions.
 
-use schema::{Action, Change, Entry, Time};
+use schema::{Action, Change, ParsedMessage, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ use crate::text::number_after;
 pub struct Awaited {
     /// The provider's id, which need not be unique in the session.
     pub native: String,
+    /// Our id for the call, which is unique.
     pub id: String,
     pub shell: bool,
     /// Whether the arguments told which files change.
@@ -21,11 +22,11 @@ pub struct Awaited {
     pub question: Option<String>,
 }
 
-pub fn call(call: &Call, native: &str, arguments: &Value) -> (Entry, Awaited) {
+pub fn call(call: &Call, native: &str, arguments: &Value) -> (ParsedMessage, Awaited) {
     let path = arguments["path"].string();
     // Early versions have one tool for files, with a command.
     let tool = if call.tool == "str_replace_editor" { arguments["command"].string() } else { call.tool };
-    let mut entry = match tool {
+    let mut message = match tool {
         "bash" | "powershell" | "local_shell" => call.command(arguments["command"].string()),
         "read_bash" | "write_bash" | "read_powershell" | "write_powershell" => {
             call.other(arguments).with(arguments.first_of(&["shellId", "sessionId"]).map(|id| Action::Poll(id.into())))
@@ -38,31 +39,31 @@ pub fn call(call: &Call, native: &str, arguments: &Value) -> (Entry, Awaited) {
         "ask_user" => call.other(arguments).with([Action::Ask]),
         _ => call.other(arguments),
     };
-    entry.actions.retain(|action| !matches!(action, Action::Edit { path, .. } if is_artifact(path)));
+    message.actions.retain(|action| !matches!(action, Action::Edit { path, .. } if is_artifact(path)));
     let awaited = Awaited {
         native: native.to_owned(),
         id: call.id.to_owned(),
-        shell: entry.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Poll(_))),
-        edits: entry.actions.iter().any(|action| matches!(action, Action::Edit { .. })),
+        shell: message.actions.iter().any(|action| matches!(action, Action::Run(_) | Action::Poll(_))),
+        edits: message.actions.iter().any(|action| matches!(action, Action::Edit { .. })),
         question: arguments.first_of(&["question", "message"]).filter(|_| tool == "ask_user").map(str::to_owned),
     };
-    (entry, awaited)
+    (message, awaited)
 }
 
-pub fn result(call: Awaited, data: &Value, at: Option<Time>) -> Entry {
+pub fn result(call: Awaited, data: &Value, at: Option<Time>) -> ParsedMessage {
     let content = data["result"].as_str().unwrap_or(data["result"]["content"].string());
     if data["success"] == false {
         let error = data["error"].as_str().or(data["error"]["message"].as_str()).unwrap_or(content);
         let reason = error.split_once("feedback: ").map(|(_, reason)| reason.trim().to_owned());
         let outcome = if data["error"]["code"] == "rejected" { Action::Rejected(reason) } else { Action::Failed };
-        return Entry::result(&call.id, error, at).with([outcome]);
+        return ParsedMessage::result(&call.id, error, at).with([outcome]);
     }
     let (output, status) = if call.shell { shell_status(content) } else { (content, None) };
     let status = data["shellExecution"]["exitCode"].exit_code().map(Action::Exit).or(status);
     let answer = ["User responded: ", "User selected: "].iter().find_map(|label| content.strip_prefix(label));
     let answer = call.question.zip(answer).map(|(question, answer)| Action::Answer { question, answer: answer.into() });
     let edits = data["fileEdits"].items().iter().filter(|_| !call.edits).filter_map(edit);
-    Entry::result(&call.id, output, at).with(status).with(answer).with(edits)
+    ParsedMessage::result(&call.id, output, at).with(status).with(answer).with(edits)
 }
 
 /// Splits off the last line of a command's output, which says how it ended. Older versions say so nowhere else.

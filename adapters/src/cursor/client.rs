@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::Home;
 use crate::client::{
-    Client, Entry, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, Start, StartHook, Step,
+    Client, ConfigEntry, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, Start, StartHook, Step,
 };
 
 pub static CLIENT: Client = Client {
@@ -17,7 +17,7 @@ pub static CLIENT: Client = Client {
     },
     folders,
     setup,
-    start_hook: Some(StartHook { read, reply: |text| json!({"additional_context": text}) }),
+    start_hook: Some(StartHook { read, user_message: None, reply: |text| json!({"additional_context": text}) }),
     instructions: &["AGENTS.md"],
 };
 
@@ -31,13 +31,13 @@ fn folders(home: &Home) -> Vec<PathBuf> {
 
 fn setup(home: &Home, launch: &Launch) -> Setup {
     let hooks = home.root(".cursor/hooks.json").path;
-    let server = Entry::server(home.root(".cursor/mcp.json").path, "mcpServers", launch.server());
-    let mut entries = vec![server, Entry::first_version(&hooks)];
+    let server = ConfigEntry::server(home.root(".cursor/mcp.json").path, "mcpServers", launch.server());
+    let mut entries = vec![server, ConfigEntry::first_version(&hooks)];
     // A headless run ends without a `stop`.
     let events = [("sessionStart", Moment::SessionStart), ("stop", Moment::TurnEnd), ("sessionEnd", Moment::TurnEnd)];
     for (event, moment) in events {
         let hook = json!({"command": launch.hook(ID, moment, Shell::PowerShell.on_windows())});
-        entries.push(Entry::hook(&hooks, ID, event, moment, hook));
+        entries.push(ConfigEntry::hook(&hooks, ID, event, moment, hook));
     }
     Setup { entries, steps: vec![Step { text: RULE, concerns: Purpose::Server, done: None }] }
 }

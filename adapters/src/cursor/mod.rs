@@ -3,7 +3,7 @@
 
 mod cli;
 mod client;
-mod editor;
+pub mod editor;
 mod plain_text;
 mod prompts;
 mod slug;
@@ -17,7 +17,7 @@ use std::path::Path;
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, FolderMatch, Home, Log, Parsed, Root, Source, SourceKind, Store};
 
 const EDITOR_DATABASE: &str = "state.vscdb";
 const CLI_DATABASE: &str = "store.db";
@@ -32,6 +32,18 @@ impl Adapter for Cursor {
 
     fn name(&self) -> &'static str {
         "Cursor"
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("CURSOR_AGENT")
+    }
+
+    fn encodes_folder(&self, encoded: &str, folder: &str) -> FolderMatch {
+        if encoded == cli::folder::hash(folder) { FolderMatch::Same } else { slug::compare(encoded, folder) }
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR"]
     }
 
     fn client(&self) -> &'static Client {
@@ -60,21 +72,19 @@ impl Adapter for Cursor {
         match name_at(&root.path, 0) {
             "globalStorage" => databases(EDITOR_DATABASE, 1).collect(),
             "workspaceStorage" => databases(EDITOR_DATABASE, 2).collect(),
-            "projects" => {
-                let projects = root.path.read_dir().into_iter().flatten().flatten();
-                let folders = projects.map(|project| project.path().join(TRANSCRIPTS));
-                folders.flat_map(|folder| Source::under(&folder, 3, |path| transcript_at(path).is_some())).collect()
-            }
+            "projects" => Source::in_each_child(&root.path, |project| {
+                Source::under(&project.join(TRANSCRIPTS), 3, |path| transcript_at(path).is_some())
+            }),
             _ => databases(CLI_DATABASE, 3).map(cli::with_details).collect(),
         }
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
         if matches!(name_at(path, 0), EDITOR_DATABASE | CLI_DATABASE) {
-            return Ok(Some(Reading::Store));
+            return Ok(Some(SourceKind::Store));
         }
         let hint = slug::of_transcript(path).and_then(slug::folder_on_disk);
-        Ok(transcript_at(path).map(|log| Reading::File(Log { hint, ..log })))
+        Ok(transcript_at(path).map(|log| SourceKind::File(Log { hint, ..log })))
     }
 
     fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {

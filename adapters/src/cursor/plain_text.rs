@@ -45,12 +45,17 @@ fn sections<'a>(lines: &[&'a str]) -> Vec<(Section<'a>, Vec<&'a str>)> {
     let (mut section, mut body) = (Section::Nothing, Vec::new());
     // A prompt may quote another transcript.
     let mut in_query = false;
+    // Reasoning may quote any mark.
+    let mut in_thought = false;
     for (number, &line) in lines.iter().enumerate() {
         // In YAML that a call writes, `user:` is followed by an indented line.
         let stands_alone = (number == 0 || lines[number - 1].is_empty())
             && !lines.get(number + 1).is_some_and(|next| next.starts_with("  "));
         let next = match (line, section) {
-            _ if in_query => None,
+            _ if in_query || in_thought => None,
+            ("<think>", Section::Reply | Section::Call(_) | Section::Nothing) if is_closed(&lines[number..]) => {
+                Some((Section::Reply, Some(line)))
+            }
             ("user:", _) if stands_alone => Some((Section::Prompt, None)),
             ("assistant:", _) if stands_alone => Some((Section::Reply, None)),
             (_, Section::Prompt) => None,
@@ -63,12 +68,20 @@ fn sections<'a>(lines: &[&'a str]) -> Vec<(Section<'a>, Vec<&'a str>)> {
             }
             None => body.push(line),
         }
+        in_thought = matches!(section, Section::Reply)
+            && (in_thought || line == "<think>" && is_closed(&lines[number..]))
+            && !line.contains("</think>");
         in_query = matches!(section, Section::Prompt)
             && (in_query || line == "<user_query>")
             && !line.ends_with("</user_query>");
     }
     sections.push((section, body));
     sections
+}
+
+/// Whether the `<think>` that opens these lines is closed before the next one.
+fn is_closed(lines: &[&str]) -> bool {
+    lines[1..].iter().take_while(|line| **line != "<think>").any(|line| line.contains("</think>"))
 }
 
 /// The section that a line of the assistant's starts, and its first line.
@@ -102,7 +115,7 @@ fn arguments(tool: &str, lines: &[&str]) -> Value {
     let is_name = |name: &str| match tool {
         "Write" => matches!(name, "path" | "contents"),
         "StrReplace" => matches!(name, "path" | "old_string" | "new_string" | "replace_all"),
-        "ApplyPatch" => matches!(name, "patch" | "input"),
+        "ApplyPatch" => matches!(name, "patch" | "patch_content" | "input"),
         _ => !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-')),
     };
     let mut fields = serde_json::Map::new();

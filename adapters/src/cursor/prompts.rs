@@ -29,8 +29,17 @@ pub fn split(text: &str) -> Prompt {
         None if text.trim_start().starts_with('<') => ("", text.to_owned()),
         None => (text, String::new()),
     };
+    let (typed, around) = if is_notice(typed.trim(), &around) { ("", text.to_owned()) } else { (typed, around) };
     let (injected, stamp) = cut_tags(&around.replace("<timestamp/>", ""), &["timestamp"]);
     Prompt { typed: typed.trim().to_owned(), injected, at: inside(&stamp, "timestamp").and_then(time) }
+}
+
+/// Cursor wakes the agent with a query of its own when a background task ends. The wording varies, but it speaks of the
+/// person in the third person, which tells it from a prompt that happens to follow a notice.
+fn is_notice(query: &str, around: &str) -> bool {
+    let is_canned = ["the user", "follow-up action"].iter().any(|words| query.contains(words));
+    query.starts_with("Briefly inform the user about the task result")
+        || is_canned && around.contains("<system_notification>")
 }
 
 /// Reads `Monday, Aug 24, 2026, 3:01 PM (UTC-5)`.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::TRANSCRIPTS;
+use crate::FolderMatch;
 use crate::paths::Paths;
 use crate::source::name_at;
 
@@ -14,6 +15,14 @@ pub fn of_transcript(path: &Path) -> Option<&str> {
 pub fn folder_among<'a>(paths: &'a Paths, slug: &str) -> Option<&'a str> {
     let slug = words(slug);
     paths.folders().find(|folder| words(folder) == slug)
+}
+
+pub fn compare(slug: &str, folder: &str) -> FolderMatch {
+    match words(slug).strip_prefix(&words(folder)[..]) {
+        Some([]) => FolderMatch::Same,
+        Some(_) => FolderMatch::PerhapsBelow,
+        None => FolderMatch::No,
+    }
 }
 
 /// The folder on this machine that has this slug, if exactly one does.

@@ -78,7 +78,7 @@ fn every_platform_and_moved_folder_is_searched() {
 fn an_editor_chat_follows_its_headers_and_holds_no_credential() {
     let home = editor();
     let chat = home.read(&Cursor, "editor-midnight");
-    assert_eq!((chat.entries[0].kind, chat.header.cwd.as_deref()), (Kind::User, PROJECT));
+    assert_eq!((chat.messages[0].kind, chat.header.cwd.as_deref()), (Kind::User, PROJECT));
     let edit = "/home/dev/projects/tide-table/tides/days.py\n-    return tide.at.date()\n\
                 +    return tide.at.astimezone(tide.zone).date()";
     let todos = "todo_write\n[ ] Handle the change to summer time";
@@ -88,7 +88,7 @@ fn an_editor_chat_follows_its_headers_and_holds_no_credential() {
 
     let subagent = home.read(&Cursor, "editor-search");
     assert_eq!(
-        (subagent.header.parent.as_deref(), subagent.entries[0].kind),
+        (subagent.header.parent.as_deref(), subagent.messages[0].kind),
         (Some("editor-midnight"), Kind::Injected)
     );
 }
@@ -98,14 +98,14 @@ fn older_layouts_take_their_folder_from_the_workspace() {
     let home = editor();
     let (inline, tab) = (home.read(&Cursor, "inline-stations"), home.read(&Cursor, "tab-datum"));
     assert_eq!((inline.header.cwd.as_deref(), inline.texts(Kind::ToolResult)), (PROJECT, vec!["41 stations.csv"]));
-    assert_eq!(inline.entries.last().unwrap().at, Time::from_millis(1_739_180_004_000));
+    assert_eq!(inline.messages.last().unwrap().at, Time::from_millis(1_739_180_004_000));
     assert_eq!((tab.header.cwd.as_deref(), tab.texts(Kind::User)), (PROJECT, vec!["What is chart datum?"]));
 }
 
 #[test]
 fn a_chat_with_undated_messages_is_dated_by_its_own_row() {
     let home = editor();
-    let last_time = |id| home.read(&Cursor, id).entries.last().unwrap().at;
+    let last_time = |id| home.read(&Cursor, id).messages.last().unwrap().at;
     assert_eq!(last_time("editor-search"), Time::from_millis(1_788_253_206_000));
     assert_eq!(last_time("tab-datum").unwrap().to_string()[..4], *"2024");
 }
@@ -132,6 +132,7 @@ fn rows_that_change_in_place_are_noticed() {
         ("stream", json!({"type": 2, "text": "It"})),
         ("run", call("error")),
         ("stream", json!({"type": 2, "text": "It failed."})),
+        ("run", json!({"type": 2, "toolFormerData": {"name": "run_terminal_cmd", "status": "error", "error": "x"}})),
     ];
     for (id, bubble) in steps {
         upsert(&home, id, bubble);
@@ -148,7 +149,7 @@ fn a_rewound_message_keeps_its_place_and_a_damaged_one_is_reported() {
     upsert(&home, "rewound", json!({"type": 2, "text": "Rewound.", "createdAt": "2026-09-01T09:00:01Z"}));
     upsert(&home, "damaged", json!([1]));
     let chat = home.read(&Cursor, "editor-midnight");
-    assert_eq!((chat.entries[1].text.as_str(), chat.problems.len()), ("Rewound.", 1));
+    assert_eq!((chat.messages[1].text.as_str(), chat.problems.len()), ("Rewound.", 1));
 }
 
 #[test]
@@ -165,7 +166,7 @@ fn a_compacted_cli_chat_has_each_message_once() {
     let chat = home.read(&Cursor, "cli-metres");
     assert_eq!(chat.header.title, Some((TitleSource::Tool, "Heights in metres".to_owned())));
     assert_eq!(chat.texts(Kind::User), ["Show heights in metres."]);
-    assert_eq!(chat.entries[1].at, Time::parse("2026-09-02T09:00:00Z"));
+    assert_eq!(chat.messages[1].at, Time::parse("2026-09-02T09:00:00Z"));
     assert_eq!(chat.texts(Kind::Summary), ["The formatter now uses metres."]);
     assert_eq!(chat.texts(Kind::Assistant), ["Heights are in metres. One test still expects feet."]);
     assert_eq!((chat.texts(Kind::ToolCall).len(), chat.outcomes()), (2, vec![Action::Exit(1)]));
@@ -205,5 +206,36 @@ fn a_person_may_repeat_a_prompt_and_mcp_calls_end_with_their_name() {
     let reply = json!({"role": "assistant", "message": {"content": parts}});
     home.write(&format!("{TRANSCRIPTS}/twice.jsonl"), format!("{prompt}\n{reply}\n").repeat(2));
     let chat = home.read(&Cursor, "twice");
-    assert_eq!((chat.entries.len(), chat.entries[1].tool.as_deref()), (6, Some("mcp__memory__get_context")));
+    assert_eq!((chat.messages.len(), chat.messages[1].tool.as_deref()), (6, Some("mcp__memory__get_context")));
+}
+
+#[test]
+fn notices_and_reasoning_are_neither_prompts_nor_replies() {
+    let home = editor();
+    upsert(&home, "woken", json!({"type": 1, "text": "A task ended.", "isSimulatedMsg": true}));
+    assert_eq!(home.read(&Cursor, "editor-midnight").texts(Kind::Injected), ["A task ended."]);
+    let notice = "<system_notification>done</system_notification>\n<user_query>";
+    let text = format!(
+        "user:\n{notice}Tell the user about it.</user_query>\n\nuser:\n{notice}\nShip it\n</user_query>\n\n\
+         assistant:\n<think>\nFirst\n[Tool call] Nothing\n</think>\nOn it.\n[Tool call] Shell\n  command: ls\n\
+         <think>\nSecond\n</think>\nShipped.\n"
+    );
+    home.write(&format!("{TRANSCRIPTS}/plain.txt"), text);
+    let chat = home.read(&Cursor, "plain");
+    assert_eq!((chat.texts(Kind::User), chat.texts(Kind::ToolCall)), (vec!["Ship it"], vec!["ls"]));
+    assert_eq!(chat.texts(Kind::Reasoning), ["First\n[Tool call] Nothing", "Second"]);
+    assert_eq!(chat.texts(Kind::Assistant), ["On it.", "Shipped."]);
+}
+
+#[test]
+fn a_moved_chat_shares_a_fork_key_with_its_copy_alone() {
+    let home = TestHome::new();
+    let input = json!({"server": "app", "toolName": "move_agent_to_root", "arguments": {"rootPath": "/srv/b"}});
+    let call = json!({"role": "assistant", "message": {"content": [{"type": "tool_use", "name": "CallMcpTool", "input": input}]}});
+    let keys = [("a", "Fix it"), ("b", "Fix it"), ("c", "Test it")].map(|(id, prompt)| {
+        let prompt = json!({"role": "user", "message": {"content": prompt}});
+        home.write_lines(&format!("{TRANSCRIPTS}/{id}.jsonl"), &[prompt, call.clone()]);
+        home.read(&Cursor, id).header.fork_keys
+    });
+    assert!(keys[0] == keys[1] && keys[0] != keys[2], "{keys:?}");
 }

@@ -1,6 +1,6 @@
 //! Cursor's tools, as neutral actions. The editor's names are in snake case; the CLI's and the transcripts' are not.
 
-use schema::{Action, Change, Entry, Header};
+use schema::{Action, Change, Header, ParsedMessage};
 use serde_json::Value;
 
 use crate::calls::{Call, patch_edits, todo_list};
@@ -15,8 +15,8 @@ pub fn path(arguments: &Value) -> &str {
     arguments.first_of(&["path", "file_path", "target_file", "relativeWorkspacePath", "target_notebook"]).unwrap_or("")
 }
 
-/// The entry for a call. A prompt that it gives to a subagent is noted in `header`.
-pub fn call(call: &Call, arguments: &Value, header: &mut Header) -> Entry {
+/// The message for a call. A prompt that it gives to a subagent is noted in `header`.
+pub fn call(call: &Call, arguments: &Value, header: &mut Header) -> ParsedMessage {
     let Some(inner) = arguments["toolName"].as_str().filter(|_| matches!(call.tool, "CallMcpTool" | "CallDynamicTool"))
     else {
         return direct(call, arguments, header);
@@ -28,7 +28,7 @@ pub fn call(call: &Call, arguments: &Value, header: &mut Header) -> Entry {
     direct(&Call { tool: &tool, ..*call }, &arguments["arguments"].unwrapped(), header)
 }
 
-fn direct(call: &Call, arguments: &Value, header: &mut Header) -> Entry {
+fn direct(call: &Call, arguments: &Value, header: &mut Header) -> ParsedMessage {
     let text = |names: &[&str]| arguments.first_of(names).unwrap_or_default();
     let path = path(arguments);
     match call.tool {
@@ -44,16 +44,18 @@ fn direct(call: &Call, arguments: &Value, header: &mut Header) -> Entry {
             call.edit(path, Change::Changed, [("", text(&["code_edit", "streamingContent"]))])
         }
         "Delete" | "delete_file" => call.edit(path, Change::Removed, []),
-        "ApplyPatch" | "apply_patch" => match arguments.as_str().unwrap_or(text(&["patch", "input"])) {
-            patch if patch_edits(patch).is_empty() => call.edit(path, Change::Changed, [("", patch)]),
-            patch => call.patch(patch),
-        },
+        "ApplyPatch" | "apply_patch" => {
+            match arguments.as_str().unwrap_or(text(&["patch", "patch_content", "input"])) {
+                patch if patch_edits(patch).is_empty() => call.edit(path, Change::Changed, [("", patch)]),
+                patch => call.patch(patch),
+            }
+        }
         "TodoWrite" | "todo_write" if arguments["todos"].unwrapped().is_array() => {
             let merge = arguments["merge"] == true || arguments["merge"] == "true";
             call.todos(todo_list(&arguments["todos"].unwrapped()), merge)
         }
         "CreatePlan" | "create_plan" if arguments["plan"].is_string() => {
-            call.entry(text(&["plan"])).with([Action::Plan])
+            call.message(text(&["plan"])).with([Action::Plan])
         }
         "AskQuestion" | "ask_question" => call.other(arguments).with([Action::Ask]),
         "Task" | "Subagent" | "task_v2" => {

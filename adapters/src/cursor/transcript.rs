@@ -10,7 +10,7 @@ use crate::calls::Call;
 use crate::json::Lenient;
 use crate::paths::Paths;
 use crate::source::name_at;
-use crate::text::hash;
+use crate::text::{hash, split_thinking};
 use crate::turn::Turn;
 use crate::{Document, Parsed};
 
@@ -31,6 +31,7 @@ pub fn parse(document: &Document, out: &mut Parsed) {
     transcript.finish(out);
 }
 
+/// What the transcript held last, which `is_replayed` needs to know.
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
     Reply,
@@ -82,7 +83,11 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn say(&mut self, kind: Kind, text: &str, out: &mut Parsed) {
-        // This stands where the reasoning was.
+        let (thought, text) = if kind == Kind::Assistant { split_thinking(text) } else { (String::new(), text) };
+        if !thought.is_empty() {
+            self.turn.say(Kind::Reasoning, &thought, None, out);
+        }
+        // `[REDACTED]` stands where the reasoning was.
         let text = text.trim().trim_end_matches("[REDACTED]").trim_end();
         if !text.is_empty() {
             self.turn.say(kind, text, None, out);
@@ -95,19 +100,27 @@ impl<'a> Transcript<'a> {
         let words = arguments["command"].string().split([' ', '\n', '"', '\'', ';']);
         words.filter(|word| !word.contains("://")).for_each(|word| self.paths.note_folder(word));
         let id = self.turn.key(&format!("{tool} {arguments}"), out);
-        let entry = tools::call(&Call { id: &id, tool, at: None }, arguments, &mut out.header);
-        for action in &entry.actions {
+        let message = tools::call(&Call { id: &id, tool, at: None }, arguments, &mut out.header);
+        for action in &message.actions {
             if let Action::Edit { path, .. } = action {
                 self.paths.note(path);
             }
         }
-        out.push(entry);
+        let moves_chat = message.tool.as_deref().is_some_and(|tool| tool.ends_with("move_agent_to_root"));
+        out.push(message);
+        if moves_chat {
+            // The chat goes on under a new id, in a transcript that starts with a copy of all this.
+            let history: Vec<_> = out.messages.iter().map(|it| (&it.key, it.at)).collect();
+            let fork_key = hash(serde_json::json!(history).to_string().as_bytes());
+            out.header.add_fork_key(&fork_key);
+        }
         self.last = Last::Call;
     }
 
     fn part(&mut self, part: &Value, out: &mut Parsed) {
         match part["type"].string() {
             "text" => self.say(Kind::Assistant, part["text"].string(), out),
+            "thinking" => self.say(Kind::Reasoning, part.first_of(&["thinking", "text"]).unwrap_or_default(), out),
             "tool_use" => self.call(part["name"].string(), &part["input"], out),
             other => out.unknown_type(&format!("block {other}")),
         }
@@ -115,9 +128,10 @@ impl<'a> Transcript<'a> {
 
     pub fn finish(self, out: &mut Parsed) {
         let named = slug::of_transcript(Path::new(self.document.path));
+        out.header.encoded_folder = named.map(str::to_owned);
         let folder = named.and_then(|named| slug::folder_among(&self.paths, named));
         out.header.start_in(folder.or(self.document.log.hint.as_deref()).unwrap_or_default());
-        if out.entries.is_empty() && !out.unknown.is_empty() {
+        if out.messages.is_empty() && !out.unknown.is_empty() {
             out.problem(0, "the transcript has no message in a known form");
         }
     }

@@ -3,7 +3,7 @@
 //! The CLI replays a file's records to get the model's context, from which compression, errors and rewinds remove
 //! messages. The history is what is left when nothing is ever removed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
@@ -15,12 +15,15 @@ pub struct Chat {
     /// The header's fields, as last set.
     pub metadata: Value,
     pub messages: Vec<Value>,
+    /// The indexes of the messages that the person took back.
+    pub rewound: HashSet<usize>,
     places: HashMap<String, usize>,
 }
 
 impl Chat {
     pub fn read(document: &Document, out: &mut Parsed) -> Self {
-        let mut chat = Self { metadata: json!({}), messages: Vec::new(), places: HashMap::new() };
+        let mut chat =
+            Self { metadata: json!({}), messages: Vec::new(), rewound: HashSet::new(), places: HashMap::new() };
         if document.log.name.contains(".jsonl") {
             out.each_record(document.bytes, |out, record| chat.record(record, out));
             return chat;
@@ -39,14 +42,16 @@ impl Chat {
         let Value::Object(mut fields) = record else { return };
         if let Some(Value::Object(fields)) = fields.remove("$set") {
             self.set(fields);
+        } else if let Some(target) = fields.get("$rewindTo") {
+            let first = self.places.get(target.string()).copied().unwrap_or(self.messages.len());
+            self.rewound.extend(first..self.messages.len());
         } else if fields.contains_key("type") {
             self.revise(fields);
         } else if fields.contains_key("sessionId") {
             // The header comes again on a resume, with a later start.
             fields.retain(|name, _| self.metadata[name].is_null());
             self.set(fields);
-        } else if let Some(name) = fields.keys().next().filter(|name| !matches!(name.as_str(), "$patch" | "$rewindTo"))
-        {
+        } else if let Some(name) = fields.keys().next().filter(|name| *name != "$patch") {
             out.unknown_type(name);
         }
     }

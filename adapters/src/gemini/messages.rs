@@ -1,9 +1,9 @@
-//! Turns a chat's messages into entries, telling what a person typed from the rest of what is logged in their name.
+//! Turns a chat's records into messages, telling what a person typed from the rest of what is logged in their name.
 
-use schema::{Entry, Kind, Relation, Time};
+use schema::{Kind, ParsedMessage, Relation, Time};
 use serde_json::Value;
 
-use super::tools;
+use super::{tools, usage};
 use crate::Parsed;
 use crate::calls::Call;
 use crate::json::Lenient;
@@ -14,7 +14,8 @@ const WRAPPERS: &[&str] = &["session_context", "hook_context", "loaded_context"]
 
 /// Openings of text that nobody typed.
 const NOT_TYPED: &[&str] = &[
-    "System: ",
+    "System: Please continue.",
+    "System: Potential loop detected.",
     "This is the Gemini CLI. We are setting up the context",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
@@ -26,7 +27,7 @@ const CANNED_REPLIES: &[&str] = &["Got it. Thanks for the additional context!", 
 /// What follows this is the content of the files that a prompt names with `@`.
 const REFERENCED_FILES: &str = "--- Content from referenced files ---";
 
-/// Adds the entries of one message.
+/// Adds the messages of one record.
 struct Message<'a> {
     id: String,
     at: Option<Time>,
@@ -43,10 +44,11 @@ pub fn add(record: &Value, out: &mut Parsed) {
         "user" => message.prompt(&text, &record["displayContent"].text()),
         "gemini" if CANNED_REPLIES.contains(&text.as_str()) => message.say(Kind::Injected, &text),
         "gemini" => {
+            message.out.spend(usage::of_reply(record, &message.id, message.at));
             message.say(Kind::Reasoning, &thoughts(&record["thoughts"]).unwrap_or(thought));
             message.say(Kind::Assistant, &text);
             for call in record["toolCalls"].items() {
-                message.out.entries.extend(tools::entries(&message.id, call, message.at));
+                message.out.messages.extend(tools::messages(&message.id, call, message.at));
             }
         }
         "info" | "warning" | "error" => message.say(Kind::Injected, &text),
@@ -56,7 +58,7 @@ pub fn add(record: &Value, out: &mut Parsed) {
 
 impl Message<'_> {
     fn say(&mut self, kind: Kind, text: &str) {
-        self.out.push(Entry::new(format!("{}:{kind}", self.id), kind, text, self.at));
+        self.out.push(ParsedMessage::new(format!("{}:{kind}", self.id), kind, text, self.at));
     }
 
     /// `displayed` is the prompt as it was typed, where the model was sent something else.
@@ -68,7 +70,7 @@ impl Message<'_> {
             self.say(Kind::Summary, summary.trim());
         } else if let Some((command, output)) = shell_command(&typed) {
             self.out.push(Call { id: &self.id, tool: "run_shell_command", at: self.at }.command(command));
-            self.out.push(Entry::result(&self.id, output, self.at));
+            self.out.push(ParsedMessage::result(&self.id, output, self.at));
         } else if self.out.header.relation == Some(Relation::Subagent)
             || NOT_TYPED.iter().any(|opening| typed.starts_with(opening))
         {

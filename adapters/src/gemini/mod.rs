@@ -3,13 +3,14 @@
 
 mod chat;
 mod client;
+mod history;
 mod messages;
 mod project;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod usage;
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -20,11 +21,18 @@ use schema::{Relation, Role, Time, TitleSource};
 use self::chat::Chat;
 use crate::json::Lenient;
 use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, Log, Parsed, Reading, Root, Source};
+use crate::{Adapter, Client, Document, FolderMatch, Home, Log, Parsed, Root, Source, SourceKind, Store};
 
 const CHATS: &str = "chats";
 /// The session's id is a file's first field, and so well within this many bytes.
 const HEAD: u64 = 4096;
+/// Holds the outputs that were too large for the model, in a folder `session-<id>` for each session.
+const OUTPUTS: &str = "tool-outputs";
+/// By default, the CLI deletes a chat this many milliseconds after the `lastUpdated` inside it.
+const RETENTION: i64 = 30 * 24 * 60 * 60 * 1000;
+const EXPIRED: &str = "Gemini CLI deletes chats older than 30 days whenever it starts, going by the time inside the \
+    file. Resume a restored chat before you start Gemini CLI for anything else, or first set \
+    `general.sessionRetention.enabled` to false in its settings.json.";
 
 pub struct Gemini;
 
@@ -35,6 +43,26 @@ impl Adapter for Gemini {
 
     fn name(&self) -> &'static str {
         "Gemini CLI"
+    }
+
+    fn headless(&self, _: &Home) -> Option<crate::client::Headless> {
+        Some(client::headless())
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("GEMINI_CLI")
+    }
+
+    fn encodes_folder(&self, encoded: &str, folder: &str) -> FolderMatch {
+        if encoded == project::hash(folder) { FolderMatch::Same } else { FolderMatch::No }
+    }
+
+    fn restore_warning(&self, updated_at: Time) -> Option<&'static str> {
+        (Time::now().millis() - updated_at.millis() > RETENTION).then_some(EXPIRED)
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["GEMINI_CLI_HOME"]
     }
 
     fn client(&self) -> &'static Client {
@@ -49,14 +77,23 @@ impl Adapter for Gemini {
     }
 
     fn discover(&self, root: &Root) -> Vec<Source> {
-        let projects = std::fs::read_dir(&root.path).into_iter().flatten().flatten();
-        projects.flat_map(|project| Source::under(&project.path().join(CHATS), 2, is_chat)).collect()
+        Source::in_each_child(&root.path, |project| {
+            let mut sources = Source::under(&project.join(CHATS), 2, is_chat);
+            sources.extend(Source::under(&project.join(OUTPUTS), 2, |path| output_at(path).is_some()));
+            sources.extend(Source::file(project.join(history::FILE)));
+            sources
+        })
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
         static SESSION_ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""sessionId"\s*:\s*"([^"]+)""#).unwrap());
         let (name, mut head) = (name_at(path, 0), Vec::new());
-        File::open(path)?.take(HEAD).read_to_end(&mut head)?;
+        if let Some(log) = output_at(path) {
+            return Ok(Some(SourceKind::File(log)));
+        } else if name == history::FILE {
+            return Ok(Some(SourceKind::Store));
+        }
+        crate::open_file(path)?.take(HEAD).read_to_end(&mut head)?;
         let session = match SESSION_ID.captures(&head) {
             Some(found) => String::from_utf8_lossy(&found[1]).into_owned(),
             // The header is still being written.
@@ -65,10 +102,17 @@ impl Adapter for Gemini {
         };
         let hint =
             path.ancestors().find(|folder| folder.ends_with(CHATS)).and_then(Path::parent).and_then(project::recorded);
-        Ok(Some(Reading::File(Log { hint, ..Log::new(session, name, Role::Snapshot) })))
+        Ok(Some(SourceKind::File(Log { hint, ..Log::new(session, name, Role::Snapshot) })))
+    }
+
+    fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
+        history::read(path, store)
     }
 
     fn parse(&self, document: &Document, out: &mut Parsed) {
+        if document.log.role == Role::Prompts {
+            return history::parse_prompts(document, out);
+        }
         let chat = Chat::read(document, out);
         // A subagent's file is in a folder named after its parent.
         if let [_, parent, CHATS] = document.path.rsplit('/').take(3).collect::<Vec<_>>()[..]
@@ -81,12 +125,27 @@ impl Adapter for Gemini {
             out.header.set_title(TitleSource::Tool, chat.metadata["summary"].string());
         }
         out.header.started_at = out.header.started_at.or(Time::parse(chat.metadata["startTime"].string()));
-        chat.messages.iter().for_each(|message| messages::add(message, out));
+        for (n, record) in chat.messages.iter().enumerate() {
+            let first = out.messages.len();
+            messages::add(record, out);
+            if chat.rewound.contains(&n) {
+                out.mark_rewound(first);
+            }
+        }
+        let project_hash = chat.metadata["projectHash"].string();
+        if project::is_hash(project_hash) {
+            out.header.encoded_folder = Some(project_hash.to_owned());
+        }
         if out.header.cwd.is_none() {
-            let recovered = || project::recover(chat.metadata["projectHash"].string(), &out.entries);
+            let recovered = || project::recover(project_hash, &out.messages);
             out.header.cwd = document.log.hint.clone().or_else(recovered);
         }
     }
+}
+
+fn output_at(path: &Path) -> Option<Log> {
+    let session = name_at(path, 1).strip_prefix("session-").filter(|_| name_at(path, 2) == OUTPUTS)?;
+    Some(Log::new(session, name_at(path, 0), Role::Attachment))
 }
 
 /// A chat that the CLI could not read is renamed, and may be the only copy of its messages.

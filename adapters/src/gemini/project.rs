@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use schema::{Entry, Kind};
+use schema::{Kind, ParsedMessage};
 use sha2::{Digest, Sha256};
 
 use crate::source::name_at;
@@ -16,22 +16,22 @@ const LONGEST_PATH: usize = 260;
 
 /// The project that the CLI recorded for one of its folders under `tmp`: in the folder, or in its list of projects.
 pub fn recorded(folder: &Path) -> Option<String> {
-    let marker = std::fs::read_to_string(folder.join(".project_root")).unwrap_or_default();
+    let marker = crate::read_text(folder.join(".project_root")).unwrap_or_default();
     if !marker.trim().is_empty() {
         return Some(marker.trim().to_owned());
     }
-    let list = std::fs::read_to_string(folder.ancestors().nth(2)?.join("projects.json")).ok()?;
+    let list = crate::read_text(folder.ancestors().nth(2)?.join("projects.json")).ok()?;
     let (list, name) = (crate::json::parse(&list).ok()?, name_at(folder, 0));
     let mut projects = list["projects"].as_object()?.iter();
     projects.find(|(path, short)| *short == name || hash(path) == name).map(|(path, _)| path.clone())
 }
 
 /// The folder with this hash, among those that lead to the absolute paths in the messages.
-pub fn recover(project_hash: &str, entries: &[Entry]) -> Option<String> {
+pub fn recover(project_hash: &str, messages: &[ParsedMessage]) -> Option<String> {
     // Calls come first, as they nearly always name the project, and output can name any number of other folders.
-    let (calls, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.kind == Kind::ToolCall);
+    let (calls, others): (Vec<_>, Vec<_>) = messages.iter().partition(|message| message.kind == Kind::ToolCall);
     let openings = calls.iter().filter_map(|call| call.text.lines().next());
-    let texts = openings.chain(others.iter().chain(&calls).map(|entry| entry.text.as_str()));
+    let texts = openings.chain(others.iter().chain(&calls).map(|message| message.text.as_str()));
     let mut tried = HashSet::new();
     let mut candidates = texts.flat_map(folders).filter(|folder| tried.insert(*folder)).take(ATTEMPTS);
     candidates.find(|folder| hash(folder) == project_hash).map(str::to_owned)
@@ -49,6 +49,11 @@ fn folders(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn hash(path: &str) -> String {
+/// Whether a name has the form of a folder's hash.
+pub fn is_hash(name: &str) -> bool {
+    name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+pub fn hash(path: &str) -> String {
     hex::encode(Sha256::digest(path))
 }

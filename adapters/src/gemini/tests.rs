@@ -1,4 +1,4 @@
-use schema::{Action, Relation};
+use schema::{Action, Kind, Relation, Role};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -30,7 +30,7 @@ fn chats_are_found_at_home_in_the_sandbox_and_by_variable() {
     home.home = home.home.clone().with("GEMINI_CLI_HOME", home.path("moved"));
     for folder in [".gemini", ".cache/.gemini", "moved/.gemini"] {
         home.write(&format!("{folder}/tmp/app/chats/session-1.json"), "");
-        home.write(&format!("{folder}/tmp/app/logs.json"), "");
+        home.write(&format!("{folder}/tmp/app/checkpoint-saved.json"), "");
     }
     assert_eq!(home.sources(&Gemini).len(), 3);
 }
@@ -64,7 +64,7 @@ fn a_commands_output_and_code_are_read_in_every_dialect() {
         ("Output: a\nSignal: 15\nProcess Group PGID: 9", Action::Failed),
     ];
     for (report, outcome) in cases {
-        let result = read(&[shell("success", report)]).entries.remove(1);
+        let result = read(&[shell("success", report)]).messages.remove(1);
         assert_eq!((result.text.as_str(), result.actions), ("a", vec![outcome]), "{report}");
     }
 }
@@ -99,4 +99,45 @@ fn a_cut_file_is_reported() {
     let home = TestHome::new();
     home.write(&format!("{CHATS}/session-1.json"), r#"{"sessionId": "s", "messages": [{"id""#);
     assert_eq!(home.read(&Gemini, "s").problems.len(), 1);
+}
+
+#[test]
+fn a_rewind_marks_its_target_and_what_followed() {
+    let said = |id: &str| message(id, "user", id);
+    let session = read(&[said("a"), said("b"), said("c"), json!({"$rewindTo": "b"}), said("d")]);
+    assert_eq!(session.messages.iter().map(|it| it.rewound).collect::<Vec<_>>(), [false, true, true, false]);
+}
+
+#[test]
+fn only_the_clis_own_system_lines_are_hidden() {
+    let session = read(&[message("a", "user", "System: Please continue."), message("b", "user", "System: Debian 13")]);
+    assert_eq!(session.texts(Kind::User), ["System: Debian 13"]);
+}
+
+#[test]
+fn a_cut_output_is_whole_and_keeps_its_exit_code() {
+    let told = "Output too large. Showing first 1 and last 1 characters. For full output see: /x/run_1.txt\n\
+                Output: a\n...\nc\nExit Code: 4\nProcess Group PGID: 9";
+    let mut record = shell("success", told);
+    record["toolCalls"][0]["resultDisplay"] = "a\nb\nc".into();
+    let result = read(&[record]).messages.remove(1);
+    assert_eq!((result.text.as_str(), result.actions), ("a\nb\nc", vec![Action::Exit(4)]));
+    let home = TestHome::new();
+    home.write(".gemini/tmp/app/tool-outputs/session-s/run_1.txt", "");
+    let log = home.log(&Gemini, "s").log;
+    assert_eq!((Some(log.name), log.role), (result.side_file, Role::Attachment));
+}
+
+#[test]
+fn the_list_of_inputs_gives_each_session_its_prompts() {
+    let home = TestHome::new();
+    let entry = |session: &str, text: &str| json!({"sessionId": session, "type": "user", "message": text});
+    home.write(".gemini/tmp/app/.project_root", "/srv/app");
+    home.write(
+        ".gemini/tmp/app/logs.json",
+        json!([entry("s", "Tune it"), entry("s", "/chat save x"), entry("t", "/quit")]),
+    );
+    let session = home.read(&Gemini, "s");
+    assert_eq!((session.lines(), session.header.cwd.as_deref()), (vec!["user: Tune it".to_owned()], Some("/srv/app")));
+    assert_eq!(home.kept(&Gemini).unwrap().len(), 1);
 }

@@ -1,6 +1,6 @@
 //! Gemini CLI's tools, as neutral actions.
 
-use schema::{Action, Change, Entry, Time};
+use schema::{Action, Change, ParsedMessage, Time};
 use serde_json::Value;
 
 use crate::calls::{Call, describe, todo_list};
@@ -10,14 +10,14 @@ use crate::text::inside;
 const SHELL: &str = "run_shell_command";
 
 /// A call, and its result once there is one.
-pub fn entries(message: &str, record: &Value, at: Option<Time>) -> impl Iterator<Item = Entry> {
+pub fn messages(message: &str, record: &Value, at: Option<Time>) -> impl Iterator<Item = ParsedMessage> {
     let id = format!("{message}:{}", record["id"].string());
     let at = Time::parse(record["timestamp"].string()).or(at);
     let call = Call { id: &id, tool: record["name"].string(), at };
     [request(&call, record)].into_iter().chain(result(&call, record))
 }
 
-fn request(call: &Call, record: &Value) -> Entry {
+fn request(call: &Call, record: &Value) -> ParsedMessage {
     let (arguments, display) = (&record["args"], &record["resultDisplay"]);
     let path = display.first_of(&["filePath"]).unwrap_or(arguments["file_path"].string());
     match call.tool {
@@ -35,17 +35,36 @@ fn request(call: &Call, record: &Value) -> Entry {
     }
 }
 
-fn result(call: &Call, record: &Value) -> Option<Entry> {
-    let text = output(record);
+fn result(call: &Call, record: &Value) -> Option<ParsedMessage> {
+    let told = output(record);
+    let cut = CutOutput::of(&told);
+    let text = cut.as_ref().map_or(told.as_str(), |cut| unwrapped(cut.shortened));
     let (text, actions) = match record["status"].string() {
-        "error" => (text.as_str(), vec![Action::Failed]),
-        "cancelled" => (text.as_str(), vec![Action::Rejected(None)]),
-        "success" if call.tool == SHELL => shell_output(&text),
-        "success" if call.tool == "ask_user" => (text.as_str(), answers(&record["args"]["questions"], &text)),
-        "success" => (text.as_str(), Vec::new()),
+        "error" => (text, vec![Action::Failed]),
+        "cancelled" => (text, vec![Action::Rejected(None)]),
+        "success" if call.tool == SHELL => shell_output(text),
+        "success" if call.tool == "ask_user" => (text, answers(&record["args"]["questions"], text)),
+        "success" => (text, Vec::new()),
         _ => return None,
     };
-    Some(Entry::result(call.id, text, call.at).with(actions))
+    let whole = record.first_of(&["resultDisplay"]).filter(|_| cut.is_some() && call.tool == SHELL);
+    let side_file = cut.and_then(|cut| cut.file).map(str::to_owned);
+    Some(ParsedMessage { side_file, ..ParsedMessage::result(call.id, whole.unwrap_or(text), call.at).with(actions) })
+}
+
+/// An output whose middle the model was not shown. The person was shown all of it, and a file holds it too.
+struct CutOutput<'a> {
+    shortened: &'a str,
+    /// The name of the file.
+    file: Option<&'a str>,
+}
+
+impl<'a> CutOutput<'a> {
+    fn of(told: &'a str) -> Option<Self> {
+        let (notice, shortened) = told.strip_prefix("Output too large.")?.split_once('\n')?;
+        let path = notice.split_once("For full output see: ").map(|(_, path)| path.trim());
+        Some(Self { shortened, file: path.and_then(|path| path.rsplit(['/', '\\']).next()) })
+    }
 }
 
 /// What the model was told, or else what the person was shown.
@@ -57,9 +76,12 @@ fn output(record: &Value) -> String {
             describe("", value, &mut text);
         }
     }
-    let text = text.strip_prefix('\n').unwrap_or(record["resultDisplay"].string());
+    unwrapped(text.strip_prefix('\n').unwrap_or(record["resultDisplay"].string())).to_owned()
+}
+
+fn unwrapped(text: &str) -> &str {
     let wrapped = inside(text, "untrusted_context").filter(|_| text.starts_with("<untrusted_context>"));
-    wrapped.map_or(text, |inner| inner.trim_matches('\n')).to_owned()
+    wrapped.map_or(text, |inner| inner.trim_matches('\n'))
 }
 
 /// Takes the output out of the labelled lines around it. Newer versions name the exit code only where it is not 0.

@@ -9,7 +9,7 @@ use crate::json::Lenient;
 /// Rows that are inserted together get times a microsecond apart. No two turns are as close as this, in seconds.
 const SAME_BATCH: f64 = 1e-4;
 
-/// The rows that are no copies. A copy equals a compacted row, and has that row's time or came in a batch; a person
+/// The rows that are not copies. A copy equals a compacted row, and has that row's time or came in a batch; a person
 /// who repeats an earlier prompt does neither.
 pub fn originals(rows: &[Value]) -> Vec<&Value> {
     let time = |n: usize| rows.get(n).and_then(|row| row["timestamp"].as_f64());

@@ -13,8 +13,21 @@ use crate::source::open_foreign;
 use crate::text::hash;
 use crate::{Log, Store};
 
-const SESSION_COLUMNS: &[&str] =
-    &["id", "source", "parent_session_id", "title", "model", "model_config", "cwd", "git_branch", "started_at"];
+const SESSION_COLUMNS: &[&str] = &[
+    "id",
+    "source",
+    "parent_session_id",
+    "title",
+    "model",
+    "model_config",
+    "cwd",
+    "git_branch",
+    "started_at",
+    "input_tokens",
+    "output_tokens",
+    "cache_read_tokens",
+    "cache_write_tokens",
+];
 
 const MESSAGE_COLUMNS: &[&str] = &[
     "id",
@@ -68,7 +81,7 @@ fn inherit_folders(oldest_first: &mut [Value]) {
     }
 }
 
-/// Keeps of the model's settings, which can hold a key, only where the session came from.
+/// Drops the model's settings, which can hold a key, except those that say where the session came from.
 fn reduce_config(session: &mut Value) {
     let config = session["model_config"].unwrapped();
     let origin =

@@ -4,45 +4,56 @@
 
 use std::collections::HashMap;
 
-use schema::{Entry, Kind, Relation, Time, TitleSource};
+use schema::{Action, Kind, ParsedMessage, Relation, Time, TitleSource};
 use serde_json::Value;
 
-use super::{copies, tools};
+use super::prompts::{self, ProcessEnd};
+use super::{copies, tools, usage};
 use crate::Parsed;
 use crate::calls::Call;
 use crate::json::{self, Lenient};
+use crate::text::split_thinking;
 
-/// Openings of text that nobody typed.
-const NOT_TYPED: &[&str] =
-    &["[Your active task list was preserved", "[ASYNC DELEGATION", "[SYSTEM:", "[System:", "[IMPORTANT:"];
 const SUMMARY_OPENING: &str = "[CONTEXT COMPACTION";
+/// What stands for a reply in which the model said nothing.
+const EMPTY_REPLY: &str = "(empty)";
 const SUMMARY_CLOSING: &str = "--- END OF CONTEXT SUMMARY";
 
 pub fn parse(bytes: &[u8], out: &mut Parsed) {
     let mut records = Vec::new();
     out.each_record(bytes, |_, record| records.push(record));
-    let Some((session, rows)) = records.split_first() else { return };
+    if let Some((session, rows)) = records.split_first() {
+        read(session, rows, out);
+    }
+}
+
+/// Takes a row of `sessions` and its rows of `messages`.
+pub fn read(session: &Value, rows: &[Value], out: &mut Parsed) {
     header(session, out);
-    let first = out.entries.len();
+    out.spend(usage::of_session(session));
+    let first = out.messages.len();
     // Where a provider gives no call ids, Hermes makes them from the arguments, and a repeated command repeats its id.
-    let mut calls = HashMap::<String, String>::new();
+    let mut calls = HashMap::<String, (String, String)>::new();
     for row in copies::originals(rows) {
         let (text, at) = (content(row), row["timestamp"].as_f64().and_then(Time::from_seconds));
+        let first_of_row = out.messages.len();
         match row["role"].string() {
             "user" | "assistant" if text.starts_with(SUMMARY_OPENING) => summary(&text, at, out),
-            "user" => {
-                let delegated = out.header.relation == Some(Relation::Subagent);
-                let typed = !delegated && !NOT_TYPED.iter().any(|opening| text.starts_with(opening));
-                say(if typed { Kind::User } else { Kind::Injected }, &text, at, out);
-            }
+            "user" => prompt(&text, at, out),
             "assistant" => {
-                say(Kind::Reasoning, row.first_of(&["reasoning", "reasoning_content"]).unwrap_or_default(), at, out);
-                say(Kind::Assistant, &text, at, out);
+                let (thought, reply) = split_thinking(&text);
+                say(Kind::Reasoning, row.first_of(&["reasoning", "reasoning_content"]).unwrap_or(&thought), at, out);
+                say(if reply == EMPTY_REPLY { Kind::Injected } else { Kind::Assistant }, reply, at, out);
             }
             "tool" => {
                 let native = row["tool_call_id"].string();
-                let id = calls.remove(native).unwrap_or_else(|| out.key_by_text(native));
-                out.push(tools::result(&Call { id: &id, tool: row["tool_name"].string(), at }, &text));
+                let (id, called) = calls.remove(native).unwrap_or_else(|| (out.key_by_text(native), String::new()));
+                let tool = row.first_of(&["tool_name"]).unwrap_or(&called);
+                let (output, typed) = prompts::split_steering(&text);
+                out.push(tools::result(&Call { id: &id, tool, at }, output));
+                if !typed.is_empty() {
+                    prompt(typed, at, out);
+                }
             }
             "system" => say(Kind::Injected, &text, at, out),
             "session_meta" => {}
@@ -55,12 +66,28 @@ pub fn parse(bytes: &[u8], out: &mut Parsed) {
                 &Call { id: &id, tool: function["name"].string(), at },
                 &function["arguments"].unwrapped(),
             ));
-            calls.insert(native.to_owned(), id);
+            calls.insert(native.to_owned(), (id, function["name"].string().to_owned()));
+        }
+        // `/undo` and compaction both make rows inactive, and only compaction flags them as well.
+        if row["active"] == 0 && row["compacted"] != 1 {
+            out.mark_rewound(first_of_row);
         }
     }
-    if out.entries.len() == first && rows.iter().any(|row| !row["content"].string().trim().is_empty()) {
+    if out.messages.len() == first && rows.iter().any(|row| !row["content"].string().trim().is_empty()) {
         out.problem(0, "the session has messages, but none in a known format");
     }
+}
+
+fn prompt(text: &str, at: Option<Time>, out: &mut Parsed) {
+    if let Some(end) = ProcessEnd::of(text) {
+        let actions = [Action::Poll(end.handle.to_owned()), end.exit_code.map_or(Action::Failed, Action::Exit)];
+        let id = out.key_by_text(end.handle);
+        return out.push(ParsedMessage::result(&id, end.output, at).with(actions));
+    }
+    let is_delegated = out.header.relation == Some(Relation::Subagent);
+    let (injected, typed) = if is_delegated { (text, "") } else { prompts::split(text) };
+    say(Kind::Injected, injected, at, out);
+    say(Kind::User, typed, at, out);
 }
 
 fn header(session: &Value, out: &mut Parsed) {
@@ -81,10 +108,8 @@ fn header(session: &Value, out: &mut Parsed) {
 
 /// A message with images is a NUL, `json:` and its parts.
 fn content(row: &Value) -> String {
-    let content = row["content"].string();
-    content
-        .strip_prefix("\0json:")
-        .map_or_else(|| content.to_owned(), |parts| json::parse(parts).unwrap_or_default().text())
+    let parts = row["content"].string().strip_prefix("\0json:");
+    parts.map_or_else(|| row["content"].text(), |parts| json::parse(parts).unwrap_or_default().text())
 }
 
 /// The summary stands between a line of instructions and a closing line, which a copy of a message may follow.
@@ -97,5 +122,5 @@ fn summary(text: &str, at: Option<Time>, out: &mut Parsed) {
 
 fn say(kind: Kind, text: &str, at: Option<Time>, out: &mut Parsed) {
     let key = out.key_by_text(&format!("{kind}:{text}"));
-    out.push(Entry::new(key, kind, text, at));
+    out.push(ParsedMessage::new(key, kind, text, at));
 }

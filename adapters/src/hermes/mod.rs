@@ -3,15 +3,23 @@
 mod client;
 mod copies;
 mod database;
+mod files;
+mod gateway;
 mod messages;
+mod profiles;
+mod prompts;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod usage;
 
 use std::path::Path;
 
+use schema::Role;
+
+use crate::client::Gateway;
 use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, Parsed, Root, Source, SourceKind, Store};
 
 const DATABASE: &str = "state.db";
 
@@ -26,6 +34,18 @@ impl Adapter for Hermes {
         "Hermes"
     }
 
+    fn gateway(&self, home: &Home, value: &str) -> Option<Gateway> {
+        gateway::of(home, value)
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &["HERMES_HOME"]
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("HERMES_SESSION_ID")
+    }
+
     fn client(&self) -> &'static Client {
         &client::CLIENT
     }
@@ -35,12 +55,20 @@ impl Adapter for Hermes {
     }
 
     fn discover(&self, root: &Root) -> Vec<Source> {
-        let profiles = Source::under(&root.path.join("profiles"), 2, |path| name_at(path, 0) == DATABASE);
-        Source::file(root.path.join(DATABASE)).into_iter().chain(profiles).map(Source::with_wal).collect()
+        let in_home = |folder: &Path| {
+            let mut sources = Source::under(&folder.join(files::FOLDER), 1, |path| files::log_at(path).is_some());
+            sources.extend(Source::file(folder.join(DATABASE)).map(Source::with_wal));
+            sources
+        };
+        [in_home(&root.path), Source::in_each_child(&root.path.join("profiles"), in_home)].concat()
     }
 
-    fn identify(&self, _path: &Path) -> anyhow::Result<Option<Reading>> {
-        Ok(Some(Reading::Store))
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
+        Ok(if name_at(path, 0) == DATABASE {
+            Some(SourceKind::Store)
+        } else {
+            files::log_at(path).map(SourceKind::File)
+        })
     }
 
     fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
@@ -48,6 +76,9 @@ impl Adapter for Hermes {
     }
 
     fn parse(&self, document: &Document, out: &mut Parsed) {
-        messages::parse(document.bytes, out);
+        match document.log.role {
+            Role::Snapshot => messages::parse(document.bytes, out),
+            _ => files::parse_file(document, out),
+        }
     }
 }

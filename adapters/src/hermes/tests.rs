@@ -1,5 +1,5 @@
 use rusqlite::Connection;
-use schema::{Action, Relation, TodoState};
+use schema::{Action, Kind, Relation, TodoState};
 use serde_json::{Value, json};
 
 use super::Hermes;
@@ -64,7 +64,7 @@ fn keys_survive_rows_being_written_again() {
     let before = home.read(&Hermes, "s");
     db.execute("UPDATE messages SET id = 7, timestamp = 5", []).unwrap();
     assert_eq!(before.lines(), ["user: What is this?"]);
-    assert_eq!(home.read(&Hermes, "s").entries[0].key, before.entries[0].key);
+    assert_eq!(home.read(&Hermes, "s").messages[0].key, before.messages[0].key);
 }
 
 #[test]
@@ -75,10 +75,10 @@ fn results_are_unwrapped_and_a_repeated_call_id_loses_nothing() {
     let wrapped = "<untrusted_tool_result source=\"x\">\nBeware.\n\n{\"result\": \"A page\"}\n</untrusted_tool_result>";
     use_tool(&db, 3.0, "mcp__wiki__find", json!({}), wrapped);
     let session = home.read(&Hermes, "s");
-    let results: Vec<_> = session.entries.iter().skip(1).step_by(2).map(|entry| entry.text.as_str()).collect();
+    let results: Vec<_> = session.messages.iter().skip(1).step_by(2).map(|message| message.text.as_str()).collect();
     assert_eq!(results, ["no rule", "built", "A page"]);
-    assert!(session.entries.chunks(2).all(|pair| pair[0].call == pair[1].call));
-    assert_eq!(session.entries[1].actions, [Action::Exit(2)]);
+    assert!(session.messages.chunks(2).all(|pair| pair[0].call == pair[1].call));
+    assert_eq!(session.messages[1].actions, [Action::Exit(2)]);
 }
 
 #[test]
@@ -108,4 +108,60 @@ fn unknown_tables_are_an_error() {
     let (home, db) = home();
     db.execute("ALTER TABLE messages RENAME COLUMN content TO body", []).unwrap();
     assert!(home.kept(&Hermes).is_err());
+}
+
+#[test]
+fn nudges_and_skills_are_not_the_person_but_the_words_beside_them_are() {
+    let (home, db) = home();
+    let texts = [
+        "You've reached the maximum number of tool-calling iterations allowed. Please provide a final response.",
+        "[IMPORTANT: The user has invoked the \"a\" skill.]\n\nBody\n\nThe user has provided the following instruction \
+         alongside the skill invocation: one\n\n[Runtime note: x]",
+        "[IMPORTANT: The user has invoked the \"b\" skill bundle, loading 2.]\nUser instruction: two\n\n[Loaded as part of the b",
+        "[IMPORTANT: The user has invoked the \"c\" skill.]\n\nBody",
+        "[System note: The previous turn was interrupted.]\n\nthree",
+    ];
+    texts.iter().for_each(|text| say(&db, 1.0, "user", text));
+    say(&db, 2.0, "assistant", "(empty)");
+    use_tool(&db, 3.0, "x", json!({}), "ok\n\n[OUT-OF-BAND USER MESSAGE — direct]\nfour\n[/OUT-OF-BAND USER MESSAGE]");
+    say(&db, 4.0, "assistant", "<think>Hm.</think>Done.");
+    let session = home.read(&Hermes, "s");
+    assert_eq!(session.texts(Kind::User), ["one", "two", "three", "four"]);
+    assert_eq!((session.texts(Kind::Assistant), session.texts(Kind::ToolResult)), (vec!["Done."], vec!["ok"]));
+}
+
+#[test]
+fn undone_rows_are_rewound_and_compacted_ones_are_not() {
+    let (home, db) = home();
+    ["Old", "Wrong", "Right"].iter().for_each(|text| say(&db, 1.0, "user", text));
+    db.execute("UPDATE messages SET active = content = 'Right', compacted = content = 'Old'", []).unwrap();
+    assert_eq!(home.read(&Hermes, "s").messages.iter().map(|it| it.rewound).collect::<Vec<_>>(), [false, true, false]);
+}
+
+#[test]
+fn a_background_commands_notice_is_its_result() {
+    let (home, db) = home();
+    say(&db, 1.0, "user", "[IMPORTANT: Background process p1 exited (exit code 3).\nCommand: make\nOutput:\nno rule]");
+    let session = home.read(&Hermes, "s");
+    assert_eq!(session.lines(), ["tool_result: no rule"]);
+    assert_eq!(session.actions(), [Action::Poll("p1".into()), Action::Exit(3)]);
+}
+
+#[test]
+fn session_files_are_read_and_request_dumps_are_not() {
+    let home = TestHome::new();
+    let messages = json!([{"role": "user", "content": "Hi"}, {"role": "assistant", "content": [{"text": "Hello"}]}]);
+    home.write(
+        ".hermes/sessions/session_a.json",
+        json!({"session_start": "2026-03-02T10:00:00.5", "messages": messages}),
+    );
+    home.write_lines(".hermes/profiles/work/sessions/b.jsonl", messages.as_array().unwrap());
+    ["request_dump_a.json", "sessions.json"]
+        .iter()
+        .for_each(|name| home.write(&format!(".hermes/sessions/{name}"), "{}"));
+    assert_eq!(home.sources(&Hermes).len(), 2);
+    for id in ["a", "b"] {
+        assert_eq!(home.read(&Hermes, id).lines(), ["user: Hi", "assistant: Hello"]);
+    }
+    assert_eq!(home.read(&Hermes, "a").header.started_at, schema::Time::parse("2026-03-02T10:00:00.5Z"));
 }

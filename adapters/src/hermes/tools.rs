@@ -1,12 +1,12 @@
 //! Hermes's tools, as neutral actions.
 
-use schema::{Action, Change, Entry};
+use schema::{Action, Change, ParsedMessage};
 use serde_json::Value;
 
 use crate::calls::{Call, describe, todo_list};
 use crate::json::Lenient;
 
-pub fn call(call: &Call, arguments: &Value) -> Entry {
+pub fn call(call: &Call, arguments: &Value) -> ParsedMessage {
     let path = arguments["path"].string();
     match call.tool {
         "terminal" => call.command(arguments["command"].string()),
@@ -21,24 +21,28 @@ pub fn call(call: &Call, arguments: &Value) -> Entry {
     }
 }
 
-pub fn result(call: &Call, content: &str) -> Entry {
+pub fn result(call: &Call, content: &str) -> ParsedMessage {
     let content = without_wrapper(content);
     // Hints for the model can follow the JSON.
     let mut values = serde_json::Deserializer::from_str(content).into_iter::<Value>();
-    let Some(Ok(result @ Value::Object(_))) = values.next() else { return Entry::result(call.id, content, call.at) };
-    // A call may hold only a change to the list, and its result has all of it.
+    let Some(Ok(result @ Value::Object(_))) = values.next() else {
+        return ParsedMessage::result(call.id, content, call.at);
+    };
+    // A `todo` call can be a partial update, so the whole todo list is taken from its result.
     if call.tool == "todo" && result["todos"].is_array() {
-        let list = call.todos(todo_list(&result["todos"]), false);
-        return Entry::result(call.id, list.text, call.at).with(list.actions);
+        let merge = false;
+        let list = call.todos(todo_list(&result["todos"]), merge);
+        return ParsedMessage::result(call.id, list.text, call.at).with(list.actions);
     }
     let mut text = result.first_of(&["output", "content", "result"]).unwrap_or_default().to_owned();
     if text.is_empty() && !result["output"].is_string() {
+        // There is no main text, so all fields of the result are written out, under no label.
         describe("", &result, &mut text);
     } else {
         describe("error", &result["error"], &mut text);
     }
     text.push_str(&content[values.byte_offset()..]);
-    Entry::result(call.id, text.trim_start_matches('\n'), call.at).with(outcome(call.tool, &result))
+    ParsedMessage::result(call.id, text.trim_start_matches('\n'), call.at).with(outcome(call.tool, &result))
 }
 
 fn outcome(tool: &str, result: &Value) -> Option<Action> {

@@ -1,44 +1,56 @@
-//! OpenCode as a client. It has no hooks, so a plugin runs ours.
+//! OpenCode and its forks as clients. They have no hooks, so a plugin runs ours.
 
 use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::Home;
-use crate::client::{Client, Content, Entry, Invocation, Launch, Moment, Program, Purpose, Setup, StartHook};
+use crate::client::{Client, ConfigEntry, Headless, Invocation, Launch, Program, Setup};
+use crate::{Home, plugin};
 
 pub static CLIENT: Client = Client {
-    program: Program {
-        name: "opencode",
-        resume: Invocation { template: &["--session", "{}"], help_shows: &["--session"] },
-        open: Some(Invocation { template: &["--prompt={}"], help_shows: &["--prompt"] }),
-    },
-    folders: |home| vec![folder(home), home.folder("XDG_DATA_HOME", ".local/share").join("opencode")],
-    setup,
-    start_hook: Some(StartHook::COMMON),
+    program: program(ID),
+    folders: |home| folders(ID, home),
+    setup: |home, launch| setup(ID, home, launch),
+    start_hook: Some(plugin::START_HOOK),
     instructions: &["AGENTS.md"],
 };
 
 const ID: &str = "opencode";
-const PLUGIN: &str = include_str!("plugin.js");
-/// The value in `PLUGIN` that is replaced by the real commands.
-const PLACEHOLDER: &str = r#"{ start: [""], end: [""] }"#;
 
-fn folder(home: &Home) -> PathBuf {
-    home.folder("XDG_CONFIG_HOME", ".config").join("opencode")
+/// Here and below, `tool` is the tool's id, after which its command, folders and config file are named.
+pub const fn program(tool: &'static str) -> Program {
+    Program {
+        name: tool,
+        resume: Invocation { template: &["--session", "{}"], help_shows: &["--session"] },
+        open: Some(Invocation { template: &["--prompt={}"], help_shows: &["--prompt"] }),
+    }
 }
 
-fn setup(home: &Home, launch: &Launch) -> Setup {
-    // OpenCode merges the two.
-    let (plain, commented) = (folder(home).join("opencode.json"), folder(home).join("opencode.jsonc"));
+pub fn folders(tool: &str, home: &Home) -> Vec<PathBuf> {
+    vec![config_folder(tool, home), home.folder("XDG_DATA_HOME", ".local/share").join(tool)]
+}
+
+pub fn setup(tool: &str, home: &Home, launch: &Launch) -> Setup {
+    let folder = config_folder(tool, home);
+    // The tool merges its `.json` and `.jsonc` files, so either will do.
+    let [plain, commented] = ["json", "jsonc"].map(|extension| folder.join(format!("{tool}.{extension}")));
     let config = if commented.exists() && !plain.exists() { commented } else { plain };
     let server = json!({"type": "local", "command": [launch.program, "mcp"], "environment": launch.variables});
-    let commands =
-        json!({"start": launch.hook_words(ID, Moment::SessionStart), "end": launch.hook_words(ID, Moment::TurnEnd)});
-    let plugin = Entry {
-        file: folder(home).join("plugins").join("session-memory.js"),
-        purpose: Purpose::Hook(Moment::SessionStart),
-        content: Content::File(PLUGIN.replace(PLACEHOLDER, &commands.to_string())),
-    };
-    Setup { entries: vec![Entry::server(config, "mcp", server), plugin], steps: Vec::new() }
+    let plugin = plugin::entry(&folder.join("plugins"), include_str!("plugin.js"), tool, launch);
+    Setup { entries: vec![ConfigEntry::server(config, "mcp", server), plugin], steps: Vec::new() }
+}
+
+fn config_folder(tool: &str, home: &Home) -> PathBuf {
+    home.folder("XDG_CONFIG_HOME", ".config").join(tool)
+}
+
+/// An agent's own permissions outrank the user's. Plugins stay on, as some supply the login. Given a title, it does not
+/// send the prompt a second time to make one.
+pub fn headless() -> Headless {
+    const CONFIG: &str =
+        r#"{"share": "disabled", "agent": {"curator": {"mode": "primary", "permission": {"*": "deny"}}}}"#;
+    Headless {
+        variables: vec![("OPENCODE_CONFIG_CONTENT", CONFIG)],
+        ..Headless::of("run --agent curator --title Curation")
+    }
 }

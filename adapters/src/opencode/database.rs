@@ -8,15 +8,25 @@ use rusqlite::Connection;
 use schema::Role;
 use serde_json::Value;
 
-use super::records::record;
+use super::records::{FIELDS, record, revert};
 use crate::json::Lenient;
 use crate::rows::{Table, has_tables, json_lines};
 use crate::source::{name_at, open_foreign};
 use crate::text::hash;
 use crate::{Log, Store};
 
-const SESSION_COLUMNS: &[&str] =
-    &["id", "parent_id", "fork_session_id", "directory", "title", "version", "time_created", "time_updated"];
+const SESSION_COLUMNS: &[&str] = &[
+    "id",
+    "project_id",
+    "parent_id",
+    "fork_session_id",
+    "directory",
+    "title",
+    "version",
+    "revert",
+    "time_created",
+    "time_updated",
+];
 
 /// The tables that hold messages and their parts in one generation.
 struct Conversation<'a> {
@@ -36,26 +46,48 @@ pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     let beta = new.as_ref().filter(|_| second.is_none());
     let generations = [("v1", first, [old.as_ref(), beta]), ("v2", second, [new.as_ref(), None])];
     let cursors = cursors(&db)?;
+    let worktrees = worktrees(&db)?;
     let mut known = false;
     for (generation, sessions, conversations) in generations {
         let conversations: Vec<_> = conversations.into_iter().flatten().collect();
         let Some(sessions) = sessions.filter(|_| !conversations.is_empty()) else { continue };
         known = true;
         for session in sessions.rows("ORDER BY time_created DESC", [])? {
+            let session = completed(session, &worktrees);
             let id = session["id"].string();
             let log = Log::new(id, format!("{generation}/{}", name_at(path, 0)), Role::Snapshot);
             let progress = match cursors.get(id) {
                 Some(cursor) => cursor.clone(),
                 None => conversations.iter().map(|tables| tables.progress(id)).collect::<Result<_, _>>()?,
             };
-            let token = hash(format!("{session}{progress}").as_bytes());
+            // A release that keeps more fields reads each session again.
+            let token = hash(format!("{session}{progress}{}", FIELDS.len()).as_bytes());
             if store.wants(&log, &token) {
                 store.keep(&log, &token, &lines(&db, session, &conversations)?)?;
             }
         }
     }
-    ensure!(known || !has_tables(&db)?, "the database has none of the tables that OpenCode is known to keep chats in");
+    ensure!(known || !has_tables(&db)?, "the database has none of the tables that chats are known to be kept in");
     Ok(())
+}
+
+/// Each project's folder, by its id.
+fn worktrees(db: &Connection) -> rusqlite::Result<HashMap<String, Value>> {
+    let Some(table) = Table::find(db, "project", &["id", "worktree"])? else { return Ok(HashMap::new()) };
+    let rows = table.rows("", [])?;
+    Ok(rows.iter().map(|row| (row["id"].string().to_owned(), row["worktree"].clone())).collect())
+}
+
+/// A session's row as it is kept: its project's folder is added if it has none, and `revert` is cut down to its ids.
+fn completed(mut session: Value, worktrees: &HashMap<String, Value>) -> Value {
+    let project = session.as_object_mut().and_then(|columns| columns.shift_remove("project_id")).unwrap_or_default();
+    if let Some(worktree) = worktrees.get(project.string()).filter(|_| session["directory"].string().is_empty()) {
+        session["worktree"] = worktree.clone();
+    }
+    if let Some(column) = session.get_mut("revert") {
+        *column = revert(&column.unwrapped());
+    }
+    session
 }
 
 /// A number for each session that rises with every write to it. Early versions have none.
@@ -88,7 +120,7 @@ impl<'a> Conversation<'a> {
         Ok(messages.map(|messages| Self { message_table, part_table, messages, parts }))
     }
 
-    /// Changes with the session's rows, which the session's own `time_updated` does not.
+    /// A value that changes whenever the session's messages do. The session's own `time_updated` does not.
     fn progress(&self, session: &str) -> rusqlite::Result<String> {
         let tables = [&self.messages].into_iter().chain(&self.parts);
         tables.map(|table| table.digest("count(*) || ':' || ifnull(max(time_updated), 0) || ' '", session)).collect()

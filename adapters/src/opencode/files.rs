@@ -6,7 +6,8 @@ use anyhow::{Context, ensure};
 use schema::Role;
 use serde_json::{Value, json};
 
-use super::records::{body, record};
+use super::records::{body, record, revert};
+use crate::json::Lenient;
 use crate::rows::json_lines;
 use crate::source::name_at;
 use crate::text::hash;
@@ -29,17 +30,24 @@ pub fn discover(storage: &Path) -> Vec<Source> {
 }
 
 pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
-    let storage = path.ancestors().nth(3).context("the file is outside OpenCode's storage folder")?;
-    let session = read_json(path)?;
-    ensure!(session.is_object(), "the session's file is not a JSON object");
-    let session = json!({
+    let storage = path.ancestors().nth(3).context("the file is outside the storage folder")?;
+    let info = read_json(path)?;
+    ensure!(info.is_object(), "the session's file is not a JSON object");
+    let mut session = json!({
         "id": id_of(path),
-        "parent_id": session["parentID"],
-        "directory": session["directory"],
-        "title": session["title"],
-        "version": session["version"],
-        "time_created": session["time"]["created"],
+        "parent_id": info["parentID"],
+        "directory": info["directory"],
+        "title": info["title"],
+        "version": info["version"],
+        "time_created": info["time"]["created"],
     });
+    if info["directory"].string().is_empty() {
+        let project = storage.join("project").join(format!("{}.json", name_at(path, 1)));
+        session["worktree"] = crate::document::read(&project)["worktree"].clone();
+    }
+    if info["revert"].is_object() {
+        session["revert"] = revert(&info["revert"]);
+    }
     // A revert leaves parts behind without their message, so the walk goes from messages to parts.
     let mut messages = read_children(storage, "message", path)?;
     messages.sort_by_key(|(_, message)| message["time"]["created"].as_i64());
@@ -75,6 +83,6 @@ fn read_children(storage: &Path, kind: &str, owner: &Path) -> anyhow::Result<Vec
 }
 
 fn read_json(path: &Path) -> anyhow::Result<Value> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = crate::source::read_file(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(body(&String::from_utf8_lossy(&bytes)))
 }

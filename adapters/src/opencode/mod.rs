@@ -1,19 +1,24 @@
 //! OpenCode: JSON files at first, then two generations of SQLite tables. An upgrade copies sessions with their ids,
 //! so each store gives one log of a session, and the newer store's messages replace the older one's.
 
-mod client;
+pub mod client;
 mod database;
 mod files;
+mod layout;
 mod messages;
 mod records;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod usage;
 
 use std::path::Path;
 
-use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, Parsed, Reading, Root, Source, Store};
+pub use layout::Layout;
+
+use crate::{Adapter, Client, Document, Home, Parsed, Root, Source, SourceKind, Store};
+
+const LAYOUT: Layout = Layout { name: "opencode", database_variable: "OPENCODE_DB" };
 
 pub struct OpenCode;
 
@@ -26,32 +31,36 @@ impl Adapter for OpenCode {
         "OpenCode"
     }
 
+    fn headless(&self, _: &Home) -> Option<crate::client::Headless> {
+        Some(client::headless())
+    }
+
+    fn shell_variable(&self) -> Option<&'static str> {
+        Some("OPENCODE")
+    }
+
+    fn variables(&self) -> &'static [&'static str] {
+        &[LAYOUT.database_variable]
+    }
+
     fn client(&self) -> &'static Client {
         &client::CLIENT
     }
 
-    /// The folder is the same on every platform. A database that `OPENCODE_DB` names is a root of its own.
+    fn deletes_rewound(&self) -> bool {
+        true
+    }
+
     fn roots(&self, home: &Home) -> Vec<Root> {
-        let mut roots = home.movable("XDG_DATA_HOME", ".local/share", "opencode");
-        if let Some(name) = home.var("OPENCODE_DB").filter(|name| *name != Path::new(":memory:")) {
-            let path = roots[0].path.join(name);
-            if !(is_database(&path) && roots.iter().any(|root| path.parent() == Some(&root.path))) {
-                roots.push(Root { path, usual: format!("{}/opencode.db", roots[0].usual) });
-            }
-        }
-        roots
+        LAYOUT.roots(home)
     }
 
     fn discover(&self, root: &Root) -> Vec<Source> {
-        if let Some(database) = Source::file(root.path.clone()) {
-            return vec![database.with_wal()];
-        }
-        let databases = Source::under(&root.path, 1, is_database).into_iter().map(Source::with_wal);
-        databases.chain(files::discover(&root.path.join("storage"))).collect()
+        LAYOUT.discover(root)
     }
 
-    fn identify(&self, _path: &Path) -> anyhow::Result<Option<Reading>> {
-        Ok(Some(Reading::Store))
+    fn identify(&self, _path: &Path) -> anyhow::Result<Option<SourceKind>> {
+        Ok(Some(SourceKind::Store))
     }
 
     fn read_store(&self, path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
@@ -61,10 +70,4 @@ impl Adapter for OpenCode {
     fn parse(&self, document: &Document, out: &mut Parsed) {
         messages::parse(document.bytes, out);
     }
-}
-
-/// `opencode.db`, or a channel's `opencode-<channel>.db`.
-fn is_database(path: &Path) -> bool {
-    let channel = name_at(path, 0).strip_prefix("opencode").and_then(|rest| rest.strip_suffix(".db"));
-    channel.is_some_and(|channel| channel.is_empty() || channel.starts_with('-'))
 }

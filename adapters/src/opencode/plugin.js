@@ -1,51 +1,10 @@
-// Written by `session-memory install`, and removed by `session-memory uninstall`.
-// Gives each OpenCode session its project's context, and archives each turn.
-// @ts-check
-import { execFile } from "node:child_process";
-
-const COMMANDS = { start: [""], end: [""] };
-const TIMEOUT_MS = 5000;
-
-/**
- * Runs a hook, and resolves to its output. A failure is no reason to disturb the session.
- * @param {string[]} command
- * @param {object} input
- * @returns {Promise<string>}
- */
-function run([program = "", ...args], input) {
-  return new Promise((resolve) => {
-    const child = execFile(program, args, { timeout: TIMEOUT_MS, windowsHide: true }, (error, output) =>
-      resolve(error ? "" : output),
-    );
-    child.stdin?.on("error", () => {}).end(JSON.stringify(input));
-  });
-}
-
-/**
- * By session. OpenCode asks before every request, and an unchanged answer keeps the prompt cached.
- * @type {Map<string, Promise<string>>}
- */
-const contexts = new Map();
-
-/**
- * @param {string} session
- * @param {string} cwd
- */
-function contextOf(session, cwd) {
-  const context =
-    contexts.get(session) ??
-    run(COMMANDS.start, { cwd, session_id: session })
-      .then((output) => String(JSON.parse(output).hookSpecificOutput.additionalContext))
-      .catch(() => "");
-  contexts.set(session, context);
-  return context;
-}
+import { archiveTurn, contextOf } from "../plugin/hooks.js";
 
 export default {
   id: "session-memory",
 
   /**
-   * OpenCode 1.
+   * OpenCode 1 and Kilo.
    * @param {{ directory: string }} project
    */
   server: async ({ directory }) => ({
@@ -56,7 +15,7 @@ export default {
     },
     /** @param {{ event: { type: string } }} input */
     event: async ({ event }) => {
-      if (event.type === "session.idle") await run(COMMANDS.end, {});
+      if (event.type === "session.idle") await archiveTurn();
     },
   }),
 
@@ -76,7 +35,7 @@ export default {
     });
     const archiveTurns = async () => {
       for await (const { type } of host.event.subscribe()) {
-        if (type.startsWith("session.execution.") && !type.endsWith(".started")) await run(COMMANDS.end, {});
+        if (type.startsWith("session.execution.") && !type.endsWith(".started")) await archiveTurn();
       }
     };
     archiveTurns().catch(() => {});

@@ -5,10 +5,10 @@
 use serde_json::{Map, Value, json};
 
 use crate::json::Lenient;
-use crate::jsonl::without_lone_surrogates;
+use crate::{document, scrub};
 
-/// What is kept of a row's `data`. The rest is accounting, or comes from the provider and may hold a credential.
-const FIELDS: &[&str] = &[
+/// What is kept of a row's `data`. The rest is bookkeeping, or comes from the provider and may hold a credential.
+pub const FIELDS: &[&str] = &[
     "agent",
     "callID",
     "command",
@@ -38,6 +38,7 @@ const FIELDS: &[&str] = &[
     "synthetic",
     "text",
     "time",
+    "tokens",
     "tool",
     "type",
     "url",
@@ -45,7 +46,12 @@ const FIELDS: &[&str] = &[
 
 /// A row's `data` or a file's content. What is no JSON reads as null, which the parser reports.
 pub fn body(text: &str) -> Value {
-    serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text))).unwrap_or_default()
+    document::parse(text.as_bytes()).unwrap_or_default()
+}
+
+/// Where a session is reverted to. The rest of that record is a diff of the files.
+pub fn revert(record: &Value) -> Value {
+    scrub::only(record, &["messageID", "partID"])
 }
 
 pub fn record(table: &str, row: Value) -> Value {

@@ -103,8 +103,8 @@ fn messages_are_ordered_by_time_and_a_fork_shares_a_mark() {
     add_v1(&db, "f", ("msg_001", 1), json!({"role": "user"}), &[text("First")]);
     let (origin, fork) = (home.read(&OpenCode, "s"), home.read(&OpenCode, "f"));
     assert_eq!(origin.lines(), ["user: First", "user: Second"]);
-    assert_eq!((fork.header.relation, fork.header.marks.len()), (Some(Relation::Fork), 1));
-    assert_eq!(fork.header.marks, origin.header.marks);
+    assert_eq!((fork.header.relation, fork.header.fork_keys.len()), (Some(Relation::Fork), 1));
+    assert_eq!(fork.header.fork_keys, origin.header.fork_keys);
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn a_script_is_named_after_the_mcp_tool_that_it_calls() {
     let state = json!({"status": "completed", "metadata": {"toolCalls": [{"tool": "wiki.find_page"}]}});
     let reply = json!({"content": [{"type": "tool", "id": "c", "name": "execute", "state": state}]});
     add_v2(&home.database(DATABASE, V2), ("m1", 1), "assistant", reply);
-    assert_eq!(home.read(&OpenCode, "s").entries[0].tool.as_deref(), Some("mcp__wiki__find_page"));
+    assert_eq!(home.read(&OpenCode, "s").messages[0].tool.as_deref(), Some("mcp__wiki__find_page"));
 }
 
 #[test]
@@ -136,4 +136,49 @@ fn data_in_an_unknown_shape_is_reported() {
     db.execute_batch(V2).unwrap();
     add_v2(&db, ("m1", 1), "assistant", json!({"time": {"completed": 2}, "blocks": [text("Hello")]}));
     assert_eq!(home.read(&OpenCode, "s").problems.len(), 1);
+}
+
+#[test]
+fn a_plugins_notice_is_not_the_persons() {
+    let home = TestHome::new();
+    let notice = json!({"type": "text", "text": "Context trimmed", "ignored": true});
+    add_v1(&home.database(DATABASE, V1), "s", ("m1", 1), json!({"role": "user"}), &[text("Go on"), notice]);
+    assert_eq!(home.read(&OpenCode, "s").lines(), ["user: Go on", "injected: Context trimmed"]);
+}
+
+#[test]
+fn a_session_without_a_folder_has_its_projects() {
+    let home = TestHome::new();
+    home.write(&format!("{STORAGE}/project/p.json"), json!({"worktree": "/srv/app"}));
+    home.write(&format!("{STORAGE}/session/p/old.json"), json!({}));
+    let projects = "ALTER TABLE session ADD project_id; CREATE TABLE project (id, worktree);
+        INSERT INTO project VALUES ('p', '/srv/site'), ('global', '/');
+        INSERT INTO session (id, directory, project_id) VALUES ('new', '', 'p'), ('loose', '', 'global')";
+    home.database(DATABASE, &format!("{V1} {projects}"));
+    let folders = ["old", "new", "loose"].map(|session| home.read(&OpenCode, session).header.cwd);
+    assert_eq!(folders, [Some("/srv/app".into()), Some("/srv/site".into()), None]);
+}
+
+#[test]
+fn a_revert_marks_all_from_its_message_or_part() {
+    let home = TestHome::new();
+    let db = home.database(DATABASE, &format!("{V1} ALTER TABLE session ADD revert"));
+    add_v1(&db, "s", ("m1", 1), json!({"role": "assistant"}), &[text("One"), text("Two")]);
+    add_v1(&db, "s", ("m2", 2), json!({"role": "user"}), &[text("Three")]);
+    let rewound = |revert: Value| {
+        db.execute("UPDATE session SET revert = ?", [revert.to_string()]).unwrap();
+        home.read(&OpenCode, "s").rewound().join(" ")
+    };
+    assert_eq!(rewound(json!({"messageID": "m2", "diff": "bulky"})), "Three");
+    assert!(!home.log(&OpenCode, "s").text.contains("bulky"));
+    assert_eq!(rewound(json!({"messageID": "m1", "partID": "m1-1"})), "Two Three");
+}
+
+#[test]
+fn a_command_that_timed_out_has_no_exit_code() {
+    let home = TestHome::new();
+    let state = json!({"status": "completed", "input": {"command": "make"}, "output": "", "metadata": {"exit": null}});
+    let tool = json!({"type": "tool", "tool": "bash", "callID": "c", "state": state});
+    add_v1(&home.database(DATABASE, V1), "s", ("m1", 1), json!({"role": "assistant"}), &[tool]);
+    assert_eq!(home.read(&OpenCode, "s").outcomes(), [Action::Failed]);
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::EDITORS;
 use crate::Home;
-use crate::client::{Client, Entry, Invocation, Launch, Program, Purpose, Setup, Step};
+use crate::client::{Client, ConfigEntry, Invocation, Launch, Program, Purpose, Setup, Step};
 
 pub static CLIENT: Client = Client {
     program: Program {
@@ -41,7 +41,8 @@ fn setup(home: &Home, launch: &Launch) -> Setup {
     if folders.is_empty() {
         folders.extend(editors(home).next());
     }
-    let entry = |folder: PathBuf| Entry::server(folder.join("User").join("mcp.json"), "mcpServers", server.clone());
+    let entry =
+        |folder: PathBuf| ConfigEntry::server(folder.join("User").join("mcp.json"), "mcpServers", server.clone());
     let steps = vec![Step { text: RULE, concerns: Purpose::Server, done: None }];
     Setup { entries: folders.into_iter().map(entry).collect(), steps }
 }

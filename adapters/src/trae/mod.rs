@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::codex::Codex;
 use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, LineParser, Log, Parsed, Root, Source, SourceKind, Store};
 
 const EDITORS: [&str; 4] = ["Trae", "Trae CN", "TRAE SOLO", "TRAE SOLO CN"];
 const EDITOR_DATABASE: &str = "database.db";
@@ -44,9 +44,9 @@ impl Adapter for Trae {
         Codex.discover(root).into_iter().chain(Source::file(root.path.join(EDITOR_DATABASE))).collect()
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
         if name_at(path, 0) == EDITOR_DATABASE {
-            Ok(Some(Reading::Unreadable(ENCRYPTED)))
+            Ok(Some(SourceKind::Unreadable(ENCRYPTED)))
         } else {
             Codex.identify(path)
         }
@@ -93,6 +93,6 @@ mod tests {
         }
         let readings: Vec<_> = home.sources(&Trae).iter().map(|source| Trae.identify(&source.path).unwrap()).collect();
         assert_eq!(readings.len(), 3);
-        assert!(readings.iter().all(|reading| matches!(reading, Some(Reading::Unreadable(_)))));
+        assert!(readings.iter().all(|reading| matches!(reading, Some(SourceKind::Unreadable(_)))));
     }
 }

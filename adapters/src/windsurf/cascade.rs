@@ -1,6 +1,6 @@
 //! The transcripts that Cascade writes for a hook: one step a line, with no ids, times or workspace.
 
-use schema::{Action, Entry, Kind};
+use schema::{Action, Kind, ParsedMessage};
 use serde_json::Value;
 
 use crate::calls::Call;
@@ -23,7 +23,7 @@ pub fn parse(document: &Document, out: &mut Parsed) {
     // Later generations know more paths, so theirs is the better guess.
     let folder = transcript.shell_folder.or_else(|| transcript.paths.common_folder().map(str::to_owned));
     out.header.cwd = folder.or(out.header.cwd.take());
-    if out.entries.is_empty() && !out.unknown.is_empty() {
+    if out.messages.is_empty() && !out.unknown.is_empty() {
         out.problem(0, "the transcript has no step in a known form");
     }
 }
@@ -53,7 +53,7 @@ impl Transcript {
         let text = |name: &str| payload[name].string();
         self.note_paths(tool, payload);
         let call = Call { id: "", tool, at: None };
-        let entry = match tool {
+        let message = match tool {
             "run_command" => call.command(text("command")),
             "code_action" => call.rewrite(&path_of_uri(text("path")), text("original_content"), text("new_content")),
             "mcp_tool" => {
@@ -63,8 +63,8 @@ impl Transcript {
             _ => call.other(&arguments(payload)),
         };
         // The result is no part of the id: a later rewrite may complete it.
-        let id = self.turn.key(&entry.text, out);
-        out.push(Entry { key: format!("call:{id}"), call: Some(id.clone()), ..entry });
+        let id = self.turn.key(&message.text, out);
+        out.push(ParsedMessage { key: format!("call:{id}"), call: Some(id.clone()), ..message });
 
         let outcome = if payload["user_rejected"] == true || text("acknowledgement_type").ends_with("_REJECT") {
             Some(Action::Rejected(None))
@@ -75,7 +75,7 @@ impl Transcript {
         };
         // Output is a capture of the terminal, padded to its width.
         let output: Vec<_> = payload.first_of(OUTPUTS).unwrap_or_default().lines().map(str::trim_end).collect();
-        out.push(Entry::result(&id, output.join("\n"), None).with(outcome));
+        out.push(ParsedMessage::result(&id, output.join("\n"), None).with(outcome));
     }
 
     fn note_paths(&mut self, tool: &str, payload: &Value) {

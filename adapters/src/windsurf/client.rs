@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::CHANNELS;
 use crate::Home;
 use crate::client::{
-    Client, Content, Entry, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, Start, StartHook,
+    Client, ConfigEntry, Content, Invocation, Launch, Moment, Program, Purpose, Setup, Shell, Start, StartHook,
 };
 
 pub static CLIENT: Client = Client {
@@ -18,7 +18,7 @@ pub static CLIENT: Client = Client {
     },
     folders: |home| devin_folders(home).into_iter().chain(cascade_folders(home)).collect(),
     setup,
-    start_hook: Some(StartHook { read, ..StartHook::COMMON }),
+    start_hook: Some(StartHook { read, user_message: None, ..StartHook::COMMON }),
     instructions: &["AGENTS.md"],
 };
 
@@ -47,22 +47,32 @@ fn setup(home: &Home, launch: &Launch) -> Setup {
     Setup { entries, steps: Vec::new() }
 }
 
-fn devin(folder: &Path, launch: &Launch) -> [Entry; 3] {
+fn devin(folder: &Path, launch: &Launch) -> [ConfigEntry; 3] {
     let hook = |event, moment| {
         let command = launch.hook(ID, moment, Shell::PowerShell.on_windows());
-        Entry::grouped_hook(&folder.join("config.json"), ID, event, moment, command)
+        ConfigEntry::grouped_hook(&folder.join("config.json"), ID, event, moment, command)
     };
-    let server = Entry::server(folder.join("mcp_config.json"), "mcpServers", launch.server());
+    let server = ConfigEntry::server(folder.join("mcp_config.json"), "mcpServers", launch.server());
     [server, hook("SessionStart", Moment::SessionStart), hook("Stop", Moment::TurnEnd)]
 }
 
 /// Cascade has no hook for a session's start, and writes a transcript only while this hook is registered.
-fn cascade(folder: &Path, launch: &Launch) -> [Entry; 3] {
+fn cascade(folder: &Path, launch: &Launch) -> [ConfigEntry; 3] {
     let hook = json!({"command": launch.hook(ID, Moment::TurnEnd, Shell::PowerShell.on_windows())});
     [
-        Entry::server(folder.join("mcp_config.json"), "mcpServers", launch.server()),
-        Entry::hook(&folder.join("hooks.json"), ID, "post_cascade_response_with_transcript", Moment::TurnEnd, hook),
-        Entry { file: folder.join("memories").join("global_rules.md"), purpose: Purpose::Rule, content: Content::Rule },
+        ConfigEntry::server(folder.join("mcp_config.json"), "mcpServers", launch.server()),
+        ConfigEntry::hook(
+            &folder.join("hooks.json"),
+            ID,
+            "post_cascade_response_with_transcript",
+            Moment::TurnEnd,
+            hook,
+        ),
+        ConfigEntry {
+            file: folder.join("memories").join("global_rules.md"),
+            purpose: Purpose::Rule,
+            content: Content::Rule,
+        },
     ]
 }
 
@@ -70,5 +80,5 @@ fn cascade(folder: &Path, launch: &Launch) -> [Entry; 3] {
 fn read(input: &Value) -> Option<Start> {
     let folder =
         std::env::var_os("DEVIN_PROJECT_DIR").map_or_else(|| std::env::current_dir().ok(), |it| Some(it.into()));
-    Some(Start { folder: folder?, native_id: input["session_id"].as_str().map(str::to_owned) })
+    Some(Start { folder: folder?, native_id: input["session_id"].as_str().map(str::to_owned), ..Start::default() })
 }

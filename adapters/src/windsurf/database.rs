@@ -18,7 +18,7 @@ use crate::source::open_foreign;
 use crate::text::hash;
 use crate::{Log, Store};
 
-/// The other columns hold the client's settings.
+/// The columns that are kept. The others hold the client's settings.
 const SESSION_COLUMNS: &[&str] = &[
     "id",
     "working_directory",
@@ -42,10 +42,10 @@ pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     let sessions = Table::find(&db, "sessions", SESSION_COLUMNS)?.context("the database has no table of sessions")?;
     let sessions = sessions.rows("ORDER BY last_activity_at DESC", [])?;
     let subagents = Table::find(&db, "subagent_heads", &["agent_id", "chain_node_id"])?;
-    // Hidden sessions are the client's own errands.
+    // Hidden sessions are those that the client runs for itself.
     for session in sessions.into_iter().filter(|session| session["hidden"] != 1) {
         let id = session["id"].string();
-        // Times are in seconds, and so miss a second write. These come from the index alone.
+        // Times are in whole seconds, and miss two writes in one second. These numbers do not, and need only the index.
         let select = "SELECT count(*), max(node_id), max(rowid) FROM message_nodes WHERE session_id = ?";
         let extent: [Option<i64>; 3] =
             db.prepare_cached(select)?.query_row([id], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))?;
@@ -69,8 +69,8 @@ pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Most nodes are copies, which are kept as the number of the first. `row_id` and `created_at` are left out, as they
-/// change whenever a turn ends.
+/// A session's nodes as lines. Most are copies, which keep only the number of the first node with that message.
+/// `row_id` and `created_at` are left out, as they change whenever a turn ends.
 fn nodes(db: &Connection, session: &str) -> rusqlite::Result<Vec<u8>> {
     type Node = (i64, Option<i64>, Option<Vec<u8>>, Option<Vec<u8>>);
     let mut select = db.prepare_cached(

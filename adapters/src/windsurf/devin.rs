@@ -1,6 +1,6 @@
 //! The messages and tools of a Devin session.
 
-use schema::{Action, Change, Entry, Kind, Time, TitleSource};
+use schema::{Action, Change, Kind, ParsedMessage, Time, TitleSource};
 use serde_json::Value;
 
 use super::forest::{Forest, Message};
@@ -21,14 +21,14 @@ pub fn parse(document: &Document, out: &mut Parsed) {
     // A fork has its parent's message ids, and no other tie to it.
     let first_prompt = messages.iter().find(|message| is_typed(message));
     if let Some(id) = first_prompt.and_then(|message| message.body.first_of(&["message_id"])) {
-        out.header.mark(id);
+        out.header.add_fork_key(id);
     }
     for message in &messages {
-        let first = out.entries.len();
+        let first = out.messages.len();
         read_message(message, out);
-        out.entries[first..].iter_mut().for_each(|entry| entry.thread = message.agent.map(str::to_owned));
+        out.messages[first..].iter_mut().for_each(|parsed| parsed.subagent = message.agent.map(str::to_owned));
     }
-    if out.entries.is_empty() && !out.unknown.is_empty() {
+    if out.messages.is_empty() && !out.unknown.is_empty() {
         out.problem(0, "the session has no message in a known form");
     }
 }
@@ -44,23 +44,36 @@ fn read_message(message: &Message, out: &mut Parsed) {
     }
     let (text, at) = (body["content"].text(), Time::parse(body["metadata"]["created_at"].string()));
     match body["role"].string() {
-        "user" if is_typed(message) => out.push(Entry::new(key, Kind::User, text, at)),
-        "user" | "system" => out.push(Entry::new(key, Kind::Injected, text, at)),
+        "user" if is_typed(message) => out.push(ParsedMessage::new(key, Kind::User, text, at)),
+        "user" | "system" => out.push(ParsedMessage::new(key, Kind::Injected, text, at)),
         "assistant" => {
-            out.push(Entry::new(format!("{key}:thinking"), Kind::Reasoning, body["thinking"]["thinking"].string(), at));
-            out.push(Entry::new(key, if message.from_compaction { Kind::Summary } else { Kind::Assistant }, text, at));
+            out.push(ParsedMessage::new(
+                format!("{key}:thinking"),
+                Kind::Reasoning,
+                body["thinking"]["thinking"].string(),
+                at,
+            ));
+            out.push(ParsedMessage::new(
+                key,
+                if message.from_compaction { Kind::Summary } else { Kind::Assistant },
+                text,
+                at,
+            ));
             for (number, made) in body["tool_calls"].items().iter().enumerate() {
                 let made_call = Call { id: made["id"].string(), tool: made["name"].string(), at };
-                // Some models number their calls afresh in each turn, so the id is no key.
-                out.push(Entry { key: format!("{key}:{number}"), ..call(&made_call, &made["arguments"].unwrapped()) });
+                // Some models number their calls afresh in each turn, so the id is not unique enough for a key.
+                out.push(ParsedMessage {
+                    key: format!("{key}:{number}"),
+                    ..call(&made_call, &made["arguments"].unwrapped())
+                });
             }
         }
-        "tool" => out.push(Entry { key: key.to_owned(), ..result(body, text, at) }),
+        "tool" => out.push(ParsedMessage { key: key.to_owned(), ..result(body, text, at) }),
         other => out.unknown_type(other),
     }
 }
 
-fn call(call: &Call, arguments: &Value) -> Entry {
+fn call(call: &Call, arguments: &Value) -> ParsedMessage {
     let text = |name: &str| arguments[name].string();
     match call.tool {
         "exec" => call.command(text("command")),
@@ -79,7 +92,7 @@ fn call(call: &Call, arguments: &Value) -> Entry {
     }
 }
 
-fn result(body: &Value, text: String, at: Option<Time>) -> Entry {
+fn result(body: &Value, text: String, at: Option<Time>) -> ParsedMessage {
     let extensions = &body["metadata"]["extensions"];
     let terminal = &extensions["chisel/terminal_output"];
     // `success` can be true of a command that failed, and a code of zero is left out.
@@ -89,5 +102,5 @@ fn result(body: &Value, text: String, at: Option<Time>) -> Entry {
         (extensions["chisel/tool_result_meta"]["success"] == false).then_some(Action::Failed)
     };
     let text = terminal["text"].as_str().map_or(text, str::to_owned);
-    Entry::result(body["tool_call_id"].string(), text, at).with(outcome)
+    ParsedMessage::result(body["tool_call_id"].string(), text, at).with(outcome)
 }

@@ -14,7 +14,7 @@ use std::path::Path;
 use schema::Role;
 
 use crate::source::name_at;
-use crate::{Adapter, Client, Document, Home, Log, Parsed, Reading, Root, Source, Store};
+use crate::{Adapter, Client, Document, Home, Log, Parsed, Root, Source, SourceKind, Store};
 
 const DATABASE: &str = "sessions.db";
 const CHANNELS: [&str; 3] = ["windsurf", "windsurf-next", "windsurf-insiders"];
@@ -65,12 +65,12 @@ impl Adapter for Windsurf {
         }
     }
 
-    fn identify(&self, path: &Path) -> anyhow::Result<Option<Reading>> {
+    fn identify(&self, path: &Path) -> anyhow::Result<Option<SourceKind>> {
         let name = name_at(path, 0);
         Ok(match name.rsplit_once('.') {
-            Some((id, "jsonl")) => Some(Reading::File(Log::new(id, name, Role::Snapshot))),
-            Some((_, "pb")) => Some(Reading::Unreadable(ENCRYPTED)),
-            Some((_, "db")) => Some(Reading::Store),
+            Some((id, "jsonl")) => Some(SourceKind::File(Log::new(id, name, Role::Snapshot))),
+            Some((_, "pb")) => Some(SourceKind::Unreadable(ENCRYPTED)),
+            Some((_, "db")) => Some(SourceKind::Store),
             _ => None,
         })
     }

@@ -4,7 +4,7 @@ use schema::{Action, Kind};
 
 use super::Windsurf;
 use crate::test_home::TestHome;
-use crate::{Adapter, Reading};
+use crate::{Adapter, SourceKind};
 
 const DEVIN: &str = ".local/share/devin/cli/sessions.db";
 const CASCADE: &str = ".windsurf/transcripts/cascade-frost.jsonl";
@@ -36,7 +36,7 @@ fn every_platform_and_channel_is_searched() {
 #[test]
 fn encrypted_history_is_reported_with_a_way_out() {
     let reading = Windsurf.identify(Path::new("cascade/id.pb")).unwrap();
-    assert!(matches!(reading, Some(Reading::Unreadable(why)) if why.contains("session-memory install")));
+    assert!(matches!(reading, Some(SourceKind::Unreadable(why)) if why.contains("session-memory install")));
 }
 
 #[test]
@@ -47,8 +47,8 @@ fn the_forest_gives_each_message_once_across_a_compaction() {
     assert_eq!(session.texts(Kind::Assistant)[0], "I will find where rows are counted.");
     assert_eq!(session.texts(Kind::Summary), ["rows_in is corrected."]);
     assert_eq!(session.texts(Kind::Injected), ["Find the row count."]);
-    assert_eq!(session.entries.iter().filter(|entry| entry.thread.as_deref() == Some("scout")).count(), 2);
-    assert_eq!((session.outcomes(), session.header.marks), (vec![Action::Exit(101)], vec!["prompt".to_owned()]));
+    assert_eq!(session.messages.iter().filter(|message| message.subagent.as_deref() == Some("scout")).count(), 2);
+    assert_eq!((session.outcomes(), session.header.fork_keys), (vec![Action::Exit(101)], vec!["prompt".to_owned()]));
     assert_eq!(home.log(&Windsurf, "mossy-trowel").text.matches("one row too few").count(), 1);
     assert!(!home.log(&Windsurf, "mossy-trowel").text.contains("never-archived"));
 }
@@ -89,7 +89,7 @@ fn a_growing_reply_keeps_its_key_and_another_reply_does_not_take_it() {
     let original = home.log(&Windsurf, "cascade-frost").text;
     let key_after = |from: &str, to: &str| {
         home.write(CASCADE, original.replace(from, to));
-        home.read(&Windsurf, "cascade-frost").entries.pop().unwrap().key
+        home.read(&Windsurf, "cascade-frost").messages.pop().unwrap().key
     };
     assert_eq!(key_after("gives a warning.", "gi"), key_after("gives a warning.", "gives two warnings."));
     assert_ne!(key_after("Sowing before", "Sowing before"), key_after("Sowing before", "Planting before"));

@@ -1,241 +1,160 @@
-//! Scores each sentence of a message by the signs that it shows. `phrases` and `weights` hold the rules, as data.
+//! Cuts a message into sentences, and finds the features of each. `phrases` holds the vocabulary, as data.
 
+mod features;
 mod layout;
 mod phrases;
 #[cfg(test)]
 mod samples;
-mod signs;
-mod weights;
 
 use std::ops::Range;
 
+pub use features::{Feature, Features};
 use layout::Line;
-use schema::{Author, Detail, EventKind};
-pub use signs::{Sign, Signs};
+pub use layout::plain;
 
-use super::facts::{Evidence, Fact, Score, Sentence};
-use super::{QUOTE, Seen};
-use crate::search::words::is_unspaced;
-use crate::text;
+use super::QUOTE;
+use crate::base::words::is_unspaced;
 
-/// A score that nothing else in a session can make up for.
-pub const NEVER: Score = -999;
-
-/// A sentence that scores below these is not kept.
-const LEAST_DECISION: Score = -56;
-const LEAST_OPEN: Score = -36;
-const LEAST_DISCOVERY: Score = 0;
-
-/// From this far above the least score on, a sentence may well be shown, and is kept with its neighbours.
-const LIKELY: Score = 24;
-
-/// How many bytes of a message are read, and how many rules it can give.
+/// How many bytes of a message are read.
 const LONGEST_MESSAGE: usize = 32 * 1024;
-const MOST_RULES: usize = 12;
-
-/// The size in bytes from which a message is a report, in which each sentence counts for less.
-const REPORT: usize = 2500;
-
-/// Fewer bytes, as in "wait", state nothing.
-const SHORTEST: usize = 8;
 
 /// An opening of less than this size says too little, and goes on into the next line.
 const FULL_OPENING: usize = 60;
 
-/// A reply that begins by agreeing says what to within so many sentences.
-const CONCESSION: usize = 4;
-
 pub struct Prose {
     lines: Vec<Line>,
     parts: Vec<Part>,
-    question: Option<String>,
 }
 
 /// A sentence, by its place in a line.
 struct Part {
     line: usize,
     range: Range<usize>,
-    signs: Signs,
+    features: Features,
+}
+
+#[derive(Clone, Copy)]
+pub struct Sentence<'a> {
+    pub text: &'a str,
+    pub features: Features,
+    /// The number of its line.
+    pub line: usize,
+    /// The heading or lead-in of its list, if that names a subject.
+    pub subject: Option<&'a str>,
 }
 
 impl Prose {
-    /// `setting` holds the signs that all of the message shares.
-    pub fn read(markdown: &str, setting: Signs) -> Self {
-        let setting = setting.with(Sign::Report, markdown.len() > REPORT);
+    pub fn read(markdown: &str) -> Self {
         let lines = layout::lines(&markdown[..markdown.floor_char_boundary(LONGEST_MESSAGE)]);
         let mut parts = Vec::new();
         for (number, line) in lines.iter().enumerate() {
             let from_end = lines.len() - number;
-            let closes = from_end == 1 || (from_end == 2 && number > 0 && !line.signs.has(Sign::Bullet));
+            let closes = from_end == 1 || (from_end == 2 && number > 0 && !line.features.has(Feature::Bullet));
             for range in layout::sentences(&line.text) {
-                let signs = setting | line.signs | signs::of_sentence(&line.text[range.clone()]);
-                let signs = signs.with(Sign::Opening, parts.is_empty()).with(Sign::Closing, closes);
-                parts.push(Part { line: number, signs: signs.with(Sign::Follows, range.start > 0), range });
+                let features = line.features | features::of_sentence(&line.text[range.clone()]);
+                let features = features.with(Feature::Opening, parts.is_empty()).with(Feature::Closing, closes);
+                parts.push(Part { line: number, features: features.with(Feature::Follows, range.start > 0), range });
             }
         }
         mark_findings(&mut parts);
-        if parts.first().is_some_and(|first| first.signs.has(Sign::Concedes)) {
-            parts.iter_mut().take(CONCESSION).for_each(|part| part.signs |= Sign::Conceded.into());
-        }
-        Self { lines, parts, question: None }
+        Self { lines, parts }
     }
 
-    /// Text that is to stay in one piece.
-    pub fn whole(text: &str, setting: Signs) -> Self {
-        let part = Part { line: 0, range: 0..text.len(), signs: setting | signs::of_sentence(text) };
-        let line = Line { text: text.to_owned(), signs: setting, label: None };
-        Self { lines: vec![line], parts: vec![part], question: None }
+    pub fn sentences(&self) -> impl DoubleEndedIterator<Item = Sentence<'_>> {
+        self.parts.iter().map(|Part { line, range, features }| {
+            let Line { text, subject, .. } = &self.lines[*line];
+            let subject = subject.map(|above| layout::unnumbered(&self.lines[above].text));
+            Sentence { text: &text[range.clone()], features: *features, line: *line, subject }
+        })
     }
 
-    pub fn answering(self, question: Option<String>) -> Self {
-        Self { question, ..self }
+    /// How the message begins, and the features in that. Exclamations and bare lead-ins are passed over.
+    pub fn opening(&self) -> Option<(String, Features)> {
+        self.opening_without(&[Feature::Pasted])
     }
 
-    /// How the message begins, and the signs in that.
-    pub fn opening(&self) -> Option<(String, Signs)> {
-        let (mut opening, mut signs, mut line) = (String::new(), Signs::default(), self.parts.first()?.line);
-        for part in &self.parts {
-            let (sentence, is_new_line) = (self.text(part), part.line != line);
+    /// How a reply begins, without its offers and questions, which go out of date sooner than what it reports.
+    pub fn report(&self) -> Option<(String, Features)> {
+        self.opening_without(&[Feature::Offer, Feature::Question, Feature::Former])
+    }
+
+    fn opening_without(&self, unwanted: &[Feature]) -> Option<(String, Features)> {
+        let first = self.sentences().next()?;
+        let (mut opening, mut features, mut line) = (String::new(), Features::default(), first.line);
+        for sentence in
+            self.sentences().filter(|sentence| !is_filler(sentence.features) && !sentence.features.has_any(unwanted))
+        {
+            let (text, is_new_line) = (sentence.text, sentence.line != line);
             // These make no sense without their code block, or their table's other rows.
-            let leads_to_code = part.signs.has(Sign::Dangling) && part.signs.has(Sign::Colon);
-            if !opening.is_empty() && (leads_to_code || part.signs.has(Sign::Table)) {
+            let leads_to_code = sentence.features.has(Feature::Dangling) && sentence.features.has(Feature::Colon);
+            if !opening.is_empty() && leads_to_code || sentence.features.has(Feature::Table) {
                 continue;
             }
             let is_complete = size(&opening) >= FULL_OPENING && !opening.ends_with([':', '：']);
-            if !opening.is_empty() && (is_new_line && is_complete || opening.len() + sentence.len() >= QUOTE) {
+            if !opening.is_empty() && (is_new_line && is_complete || opening.len() + text.len() >= QUOTE) {
                 break;
             }
             if !opening.is_empty() {
                 opening.push_str(if is_new_line && opening.ends_with(char::is_alphanumeric) { " · " } else { " " });
             }
-            opening.push_str(sentence);
-            (signs, line) = (signs | part.signs, part.line);
+            opening.push_str(text);
+            (features, line) = (features | sentence.features, sentence.line);
         }
-        Some((opening, signs))
+        Some(if opening.is_empty() { (first.text.to_owned(), first.features) } else { (opening, features) })
+    }
+
+    /// The heading at the top, if it says anything.
+    pub fn heading(&self) -> Option<&str> {
+        let first = self.lines.first().filter(|line| line.features.has(Feature::Heading) && size(&line.text) > 12);
+        first.map(|line| line.text.as_str())
     }
 
     /// The heading at the top, else the opening.
     pub fn title(&self) -> String {
-        let heading = self.lines.first().filter(|line| line.signs.has(Sign::Heading) && size(&line.text) > 12);
-        heading.map(|line| line.text.clone()).or_else(|| Some(self.opening()?.0)).unwrap_or_default()
+        self.heading().map(str::to_owned).or_else(|| Some(self.opening()?.0)).unwrap_or_default()
     }
 
     /// The sentences of the last lines, the last first.
-    pub fn closing(&self) -> impl Iterator<Item = (&str, Signs)> {
-        self.parts
-            .iter()
-            .rev()
-            .take_while(|part| part.signs.has(Sign::Closing))
-            .map(|part| (self.text(part), part.signs))
+    pub fn closing(&self) -> impl Iterator<Item = Sentence<'_>> {
+        self.sentences().rev().take_while(|sentence| sentence.features.has(Feature::Closing))
     }
 
     pub fn options(&self) -> impl Iterator<Item = (char, &str)> {
         self.lines.iter().filter_map(|line| Some((line.label?, line.text.as_str())))
     }
 
-    /// The last line, unless all that it announces is a look at something.
+    /// The last sentence, if it announces a step and that is more than a look at something.
     pub fn announced_step(&self) -> Option<&str> {
-        let (_, signs) = self.closing().next()?;
-        let only_looks = signs.has(Sign::Inspect) && !signs.has(Sign::Chore);
-        self.lines.last().map(|line| line.text.as_str()).filter(|_| !only_looks)
+        let Sentence { text, features, .. } = self.closing().next()?;
+        let only_looks = features.has(Feature::Inspect) && !features.has(Feature::Chore);
+        let is_vague = features.has(Feature::Points) && features.has_any(&[Feature::Tiny, Feature::Short]);
+        (!only_looks
+            && (!is_vague || features.has(Feature::Chore))
+            && features.has_any(&[Feature::Intent, Feature::Step, Feature::Chore])
+            && !features.has(Feature::Verified))
+        .then_some(text)
     }
+}
 
-    /// The sentences that are standing instructions, if a person wrote them.
-    pub fn rules(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().filter(|part| is_rule(part.signs)).map(|part| self.text(part)).take(MOST_RULES)
-    }
-
-    /// The other sentences that may be worth showing, each with its number.
-    pub fn candidates(&self, author: Author) -> impl Iterator<Item = (usize, Sentence)> {
-        let is_other = move |part: &Part| author != Author::Person || !is_rule(part.signs);
-        let parts =
-            self.parts.iter().enumerate().filter(move |(_, part)| part.range.len() >= SHORTEST && is_other(part));
-        parts.map(move |(index, part)| (index, score(part, author))).filter(|(_, sentence)| promise(sentence) >= 0)
-    }
-
-    pub fn fact(&self, index: usize, sentence: &Sentence, seen: &Seen, author: Author) -> Fact {
-        let (quote, gist) = self.quote(index, promise(sentence) >= LIKELY);
-        let addresses_person = self.parts[index].signs.has_any(&[Sign::YourMove, Sign::Credentials]);
-        let needs_person = sentence.work == Some(EventKind::Blocker) && addresses_person;
-        let detail = Detail { needs_person, question: self.question.clone(), ..Detail::default() };
-        Fact { detail, ..seen.fact(Evidence::Sentence(Sentence { gist, ..sentence.clone() }), author, &quote) }
-    }
-
-    /// A sentence with as much of its line as fits, and where its gist is in that.
-    fn quote(&self, index: usize, in_full: bool) -> (String, Range<usize>) {
-        let part = &self.parts[index];
-        let line = &self.lines[part.line].text;
-        let fits = |start: usize, end: usize| line[start..end].chars().nth(QUOTE).is_none();
-        let Range { start, end } = part.range;
-        if !in_full || !fits(start, end) {
-            let alone = text::clip(&line[start..end], QUOTE);
-            return (alone.clone(), 0..alone.len());
-        }
-        let beside = |other: &&Part| other.line == part.line;
-        let before = || self.parts[..index].iter().rev().take_while(beside).map(|before| before.range.start);
-        // "That avoids a lock" says nothing without the sentence before it.
-        let leans_on = before().next().filter(|from| part.signs.has(Sign::RefersBack) && fits(*from, end));
-        let first = leans_on.unwrap_or(start);
-        // A question, or the lead-in to a list, would be left hanging.
-        let goes_on =
-            |after: &&Part| !after.signs.has_any(&[Sign::Question, Sign::Colon]) && fits(first, after.range.end);
-        let after = self.parts[index + 1..].iter().take_while(beside).take_while(goes_on);
-        let to = after.last().map_or(end, |after| after.range.end);
-        let from = before().take_while(|from| fits(*from, to)).last().unwrap_or(start);
-        (line[from..to].to_owned(), first - from..end - from)
-    }
-
-    fn text(&self, part: &Part) -> &str {
-        &self.lines[part.line].text[part.range.clone()]
-    }
+/// "Perfect!", "Summary" and "Here is what changed:" say nothing.
+fn is_filler(features: Features) -> bool {
+    features.has(Feature::Tiny) && features.has_any(&[Feature::Courtesy, Feature::Heading])
+        || features.has(Feature::LeadIn) && features.has_any(&[Feature::Colon, Feature::Short, Feature::Tiny])
 }
 
 /// A review's finding starts a line with its severity, and goes on until the next finding, heading or offer.
 fn mark_findings(parts: &mut [Part]) {
     let mut in_finding = false;
-    for Part { signs, .. } in parts {
-        let begins = signs.has(Sign::Severity) && !signs.has(Sign::Follows);
-        in_finding = begins || in_finding && !signs.has_any(&[Sign::Heading, Sign::Offer]);
-        let is_heading = signs.has(Sign::Heading) && !begins;
-        *signs = signs.with(Sign::Severity, begins).with(Sign::Heading, is_heading);
-        *signs = signs.with(Sign::InFinding, in_finding && !begins);
+    for Part { features, .. } in parts {
+        let begins = features.has(Feature::Severity) && !features.has(Feature::Follows);
+        in_finding = begins || in_finding && !features.has_any(&[Feature::Heading, Feature::Offer]);
+        let is_heading = features.has(Feature::Heading) && !begins;
+        *features = features.with(Feature::Severity, begins).with(Feature::Heading, is_heading);
+        *features = features.with(Feature::InFinding, in_finding && !begins);
     }
 }
 
-/// The length of a text as if it were English: a character of Chinese, Japanese or Korean says about three letters.
+/// The length of a text as if it were English: a character of Chinese, Japanese or Korean counts as three letters.
 pub fn size(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().map(|c| if is_unspaced(c) { 3 } else { 1 }).sum() }
-}
-
-fn score(part: &Part, author: Author) -> Sentence {
-    let signs = part.signs;
-    let (decision, open, discovery) = weights::scores(signs, author);
-    let awaits_commit = signs.has_any(&[Sign::Chore, Sign::Uncommitted]);
-    let is_finding = signs.has(Sign::Severity);
-    let work = weights::marks_work(signs).then(|| work(signs));
-    Sentence { decision, open, discovery, work, gist: 0..0, line: part.line as u32, awaits_commit, is_finding }
-}
-
-/// By how much a sentence exceeds the least score that is kept.
-fn promise(sentence: &Sentence) -> Score {
-    let discovery = if sentence.discovery >= LEAST_DISCOVERY { LIKELY } else { NEVER };
-    (sentence.decision - LEAST_DECISION).max(sentence.open - LEAST_OPEN).max(discovery)
-}
-
-fn is_rule(signs: Signs) -> bool {
-    signs.has(Sign::Rule) && !signs.has_any(&[Sign::NoRule, Sign::Wonders, Sign::Answer, Sign::Code, Sign::Table])
-}
-
-fn work(signs: Signs) -> EventKind {
-    if signs.has(Sign::Severity) {
-        EventKind::Bug
-    } else if signs.has(Sign::Blocked) && !signs.has(Sign::Nothing) {
-        EventKind::Blocker
-    } else if signs.has_any(&[Sign::Offer, Sign::Next, Sign::YourMove, Sign::Question]) {
-        EventKind::NextAction
-    } else if signs.has_any(&[Sign::Defect, Sign::UnderFindings]) {
-        EventKind::Bug
-    } else {
-        EventKind::Todo
-    }
 }

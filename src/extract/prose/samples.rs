@@ -1,8 +1,8 @@
-//! For each row of `phrases`, a text that must show its sign and one that must not.
+//! For each row of `phrases`, a text that must show its feature and one that must not.
 
-use super::Sign::{self, *};
+use super::Feature::{self, *};
 
-pub const SAMPLES: &[(Sign, &str, &str)] = &[
+pub const SAMPLES: &[(Feature, &str, &str)] = &[
     (Contrast, "Use a queue rather than a thread.", "The queue is rather slow."),
     (Chosen, "We went with SQLite.", "It is still undecided."),
     (Deliberate, "The delay is deliberate.", "The intent is unclear."),
@@ -14,7 +14,6 @@ pub const SAMPLES: &[(Sign, &str, &str)] = &[
     (Remove, "Get rid of the wrapper.", "The dropdown is empty."),
     (Approach, "The simplest way is a retry.", "The way is simple."),
     (Remedy, "The fix is a retry.", "The fixture is new."),
-    (Structure, "Both use one shared module.", "Both share a line."),
     (Concedes, "You're right, a file will do.", "The right column is empty."),
     (Testing, "I added two tests.", "I added the latest."),
     (Default, "Compression is now opt-in.", "The `default` branch is empty."),
@@ -23,7 +22,7 @@ pub const SAMPLES: &[(Sign, &str, &str)] = &[
     (Propose, "Let's cache it.", "The outlets are closed."),
     (Want, "I'd like one file per route.", "Unwanted rows appear."),
     (Forbid, "Don't touch the schema.", "The notes are ready."),
-    (Standing, "For every handler, log the id.", "Every handler logs it."),
+    (Standing, "For every handler, log the id.", "Each handler logs it."),
     (Rule, "From now on, squash before merging.", "It always fails on Mondays."),
     (NoRule, "Never mind, leave it.", "Never push to main."),
     (Task, "Add a dark theme.", "The addresses are wrong."),
@@ -67,4 +66,32 @@ pub const SAMPLES: &[(Sign, &str, &str)] = &[
     (UnderFindings, "Findings", "Background"),
     (UnderChecks, "Verification", "Context"),
     (UnderChanges, "What changed", "Questions"),
+    (Prohibits, "Please don't touch the vendored code.", "The totals don't match."),
+    (Manner, "Run the linter before you commit.", "It worked before the commit."),
+    (TaskLimit, "Don't deploy it yet.", "Don't deploy on Fridays."),
+    (Corrects, "I meant the other table.", "The mean is 4."),
+    (Retracts, "On second thoughts, use a queue.", "The second thread waits."),
+    (Reminder, "Remind me to renew the certificate.", "Send a reminder mail."),
+    (NamesFindings, "Address the review comments.", "Address the parcel."),
+    (Errand, "Pull the latest main.", "The latest order is first."),
+    (Polite, "Could we use a table?", "It could be a table."),
+    (LeadIn, "Here's what changed:", "It changed here."),
+    (Minor, "Nit: the label is misspelt.", "High: the stock is low."),
+    (Points, "Take that line out.", "Take the heading out."),
+    (Constraint, "The host forbids force pushes.", "The host allows pushes."),
+    (Personal, "I want it smaller.", "The function returns early."),
+    (Former, "Before: a linear scan.", "Scan before sorting."),
+    (Request, "Could you add a test?", "We keep the tests."),
+    (Trivia, "Removed two unused imports.", "Removed the importer."),
+    (Changed, "I rewrote the parser.", "Based on the log, it is slow."),
+    (Routine, "Committed and pushed.", "The cart is empty."),
+    (Upkeep, "Fix the lint errors.", "Fix the rounding."),
+    (Docs, "Updated the README.", "Updated the reader."),
+    (Declines, "We don't need a cache.", "We need a cache."),
+    (Must, "Totals have to match the receipt.", "Totals match the receipt."),
+    (Naming, "Let's call it a basket.", "Call the endpoint."),
+    (Adds, "We should add a footer.", "The address is wrong."),
+    (Unsure, "Perhaps a queue would do.", "A queue will do."),
+    (Disowns, "Sorry, wrong chat.", "The chat is wrong."),
+    (Undo, "Please revert that.", "Please reverse the list."),
 ];

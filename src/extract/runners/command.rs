@@ -6,7 +6,7 @@ use super::shell;
 pub enum Purpose {
     /// Any summary in its output is an old one, as with `cat`, `grep` or `git log`.
     Other,
-    /// A task or a script, which may run tests among other things.
+    /// A task, a script or an unknown program, which may run tests among other things.
     Task,
     Tests,
 }
@@ -28,6 +28,9 @@ const RUNNERS: &[&str] = &[
     "ctest",
     "gotestsum",
     "cargo-nextest",
+    "bats",
+    "prove",
+    "Invoke-Pester",
 ];
 
 /// Programs with a subcommand or a flag that runs tests.
@@ -135,6 +138,9 @@ const NOT_RUNNING: &[&str] = &[
     "why",
     "show",
     "logs",
+    "log",
+    "capture",
+    "search",
     "ls",
     "list",
     "cat",
@@ -150,6 +156,15 @@ const NOT_RUNNING: &[&str] = &[
     "test",
     "[",
     "[[",
+];
+
+/// Programs that only show or move what is there already, and so never run tests.
+#[rustfmt::skip]
+const READERS: &[&str] = &[
+    "awk", "bat", "cd", "chmod", "cp", "curl", "cut", "date", "diff", "done", "egrep", "export", "fi", "find", "for",
+    "Get-Content", "glab", "jq", "journalctl", "kill", "less", "man", "mkdir", "more", "mv", "nl", "pgrep", "pkill",
+    "printf", "ps", "pwd", "rm", "Select-String", "set", "sleep", "sort", "source", "sqlite3", "tee", "tmux", "touch",
+    "tr", "true", "type", "uniq", "wc", "wget",
 ];
 
 /// With one of these, tests are listed, built or skipped.
@@ -187,13 +202,13 @@ fn of_command(words: &[String], depth: usize) -> Purpose {
         return Purpose::Other;
     };
     if !WRAPPERS.contains(&program(first)) && !TASK_RUNNERS.contains(&program(first)) {
-        return of_program(&words);
+        return of_program(&words).max(of_unknown(&words, depth));
     }
-    // Each wrapper has options of its own, so any later word may be the program.
+    // Each wrapper has options of its own, so any later word could be the program.
     let mut purpose = Purpose::Other;
     for (n, word) in words.iter().enumerate().take(MOST_WORDS) {
-        if NOT_RUNNING.contains(word) {
-            break;
+        if NOT_RUNNING.contains(word) || READERS.contains(word) {
+            return purpose;
         }
         if word.contains(' ') && depth < DEEPEST && runs_scripts(&words[..n]) {
             purpose = purpose.max(of_script(word, depth + 1));
@@ -201,7 +216,21 @@ fn of_command(words: &[String], depth: usize) -> Purpose {
             purpose = purpose.max(of_program(&words[n..]));
         }
     }
-    purpose
+    // An inline program, as after `python -c`, is more likely to print a log than to run tests.
+    if words.iter().any(|word| matches!(*word, "-c" | "-")) { purpose } else { purpose.max(Purpose::Task) }
+}
+
+/// An unknown program may be a wrapper, whose command follows `--`.
+fn of_unknown(words: &[&str], depth: usize) -> Purpose {
+    let (own, wrapped) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
+    let is_known = [READERS, TOOLCHAINS].iter().any(|programs| programs.contains(&program(words[0])));
+    if is_known || own.iter().any(|word| NOT_RUNNING.contains(word)) {
+        Purpose::Other
+    } else if wrapped.len() > 1 && depth < DEEPEST {
+        of_command(&wrapped[1..].iter().map(|word| word.to_string()).collect::<Vec<_>>(), depth + 1)
+    } else {
+        Purpose::Task
+    }
 }
 
 fn of_program(words: &[&str]) -> Purpose {
@@ -212,7 +241,12 @@ fn of_program(words: &[&str]) -> Purpose {
     } else if TOOLCHAINS.contains(&name) {
         let mut own = arguments().take_while(|word| !matches!(*word, "run" | "build" | "--"));
         let runs = own.any(|word| TEST_SUBCOMMANDS.contains(&word)) && !words.contains(&"list");
-        if runs && !(name == "go" && words.contains(&"-c")) { Purpose::Tests } else { Purpose::Other }
+        let runs_script = matches!(name, "node" | "tsx") && !words.iter().any(|word| matches!(*word, "-e" | "-"));
+        match runs && !(name == "go" && words.contains(&"-c")) {
+            true => Purpose::Tests,
+            false if runs_script || words.contains(&"xtask") => Purpose::Task,
+            false => Purpose::Other,
+        }
     } else if TASK_RUNNERS.contains(&name) {
         let is_task = |word: &&str| !word.contains(['/', '.', ' ', '=']) && !word.starts_with('-');
         let excluded = words.windows(2).any(|pair| pair == ["-x", "test"]);
@@ -224,7 +258,8 @@ fn of_program(words: &[&str]) -> Purpose {
     }
 }
 
-/// Whether a word that is no known program names a file that can be run. It may as well be given to a linter.
+/// Whether a word that is no known program names a file that can be run. Such a file could also be just a linter's
+/// argument.
 fn is_script_file(word: &str) -> bool {
     let is_known = [RUNNERS, TOOLCHAINS, TASK_RUNNERS].iter().any(|programs| programs.contains(&program(word)));
     !is_known && (word.starts_with("./") || [".sh", ".ps1", ".py", ".rb"].iter().any(|ending| word.ends_with(ending)))
@@ -233,7 +268,7 @@ fn is_script_file(word: &str) -> bool {
 /// `test`, `test:unit`, `run-tests.sh` and `integrationTest`, but not `latest` or `lint:tests`.
 fn names_tests(task: &str) -> bool {
     let words = task.split(|c: char| !c.is_ascii_alphanumeric());
-    let words: Vec<_> = words.flat_map(|word| [word].into_iter().chain(crate::search::words::parts(word))).collect();
+    let words: Vec<_> = words.flat_map(|word| [word].into_iter().chain(crate::base::words::parts(word))).collect();
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted)));
     has(&["test", "tests", "spec", "e2e"]) && !has(&["lint", "build", "compile", "typecheck", "classes", "setup"])
 }

@@ -1,7 +1,8 @@
-//! Reads the outcome of a test run from what its runner printed. An exit code would not do: a pipe hides it.
+//! Reads the outcome of a test run from what its runner printed. The exit code comes second, since a pipe hides it.
 
 mod command;
 mod rules;
+mod script;
 pub(super) mod shell;
 #[cfg(test)]
 mod tests;
@@ -10,47 +11,102 @@ use std::sync::{LazyLock, OnceLock};
 
 use command::Purpose;
 use regex::{Captures, Regex};
-use rules::{RUNNERS, Runner};
+use rules::{NO_RUN, RUNNERS, Runner};
 use schema::{Detail, Outcome};
+pub use script::log_file;
 
-use crate::text;
+use crate::base::text;
 
 /// How many failing tests are named, and in how many characters each.
 const MOST_NAMES: usize = 20;
 const LONGEST_NAME: usize = 200;
+
+/// From this exit code on, the shell could not start the runner, or a signal or a time limit stopped it.
+const FIRST_SHELL_EXIT_CODE: i32 = 124;
 
 /// Whether the command line asks for tests, directly or by a task with such a name.
 pub fn is_test_command(command: &str) -> bool {
     command::purpose(command) == Purpose::Tests
 }
 
-/// The result of the tests that `command` ran, with all the summaries in `output` added up. Any task or script may run
-/// tests, so this also reads some commands that `is_test_command` denies. `None` where no test is seen to have run.
-pub fn read(command: &str, output: &str) -> Option<Detail> {
+/// The result of the tests that `command` ran, with all the summaries in `output` added up. Any program or script may
+/// run tests, so this also reads commands that `is_test_command` denies. `None` where no test is seen to have run.
+pub fn read(command: &str, output: &str, exit_code: Option<i32>) -> Option<Detail> {
     let purpose = command::purpose(command);
     if purpose == Purpose::Other {
         return None;
     }
-    let output = plain(output);
-    let (mut result, mut quoted) = (Detail::default(), Vec::new());
-    for (runner, patterns) in RUNNERS.iter().zip(&PATTERNS) {
-        let is_trusted = !quoted.contains(&runner.name) && (purpose == Purpose::Tests || !runner.vague);
-        if !is_trusted || !runner.markers.iter().any(|marker| output.contains(marker)) {
-            continue;
-        }
-        let patterns = patterns.get_or_init(|| Patterns::of(runner));
-        let summaries: Vec<_> = patterns.summary.captures_iter(&output).filter_map(|found| summary(&found)).collect();
-        if summaries.iter().any(|summary| summary.outcome == Some(Outcome::Fail)) {
-            add_names(&mut result.failing, &patterns.failing, &output);
-        }
-        quoted.extend(runner.quotes.filter(|_| !summaries.is_empty()));
-        summaries.iter().for_each(|summary| add(&mut result, summary));
+    let asks_for_tests = purpose == Purpose::Tests;
+    let mut result = summarized(output, asks_for_tests, if asks_for_tests { script::repeats(command) } else { 1 });
+    let own_code = exit_code.filter(|code| (0..FIRST_SHELL_EXIT_CODE).contains(code) && asks_for_tests);
+    match own_code.filter(|_| script::ends_with_tests(command)) {
+        _ if result.outcome.is_none() && NO_RUN.iter().any(|words| output.contains(words)) => {}
+        // The run died before its summary, or missed a threshold after it.
+        Some(1..) => result.outcome = Some(Outcome::Fail),
+        // `pytest -qq` prints no summary, only its progress up to `[100%]`.
+        Some(_) if result.outcome.is_none() && output.contains("[100%]") => result.outcome = Some(Outcome::Pass),
+        _ => {}
     }
-    // One runner's counts must not pass for the whole, where another failed without counting.
+    // A failure with "0 failed" means that something failed which gave no counts, so these are not the whole run's.
     if result.outcome? == Outcome::Fail && result.failed == Some(0) {
         (result.passed, result.failed) = (None, None);
     }
     Some(result)
+}
+
+/// What the summaries say. Of several `runs` of the same tests, only the last counts.
+fn summarized(output: &str, asks_for_tests: bool, runs: usize) -> Detail {
+    // `already_counted` names the runners whose summaries an earlier runner has repeated.
+    let (mut result, mut already_counted) = (Detail::default(), Vec::new());
+    // Most commands run no tests, and their output is not worth cleaning.
+    if !asks_for_tests && !HINTS.iter().any(|hint| output.contains(hint)) {
+        return result;
+    }
+    let output = plain(output);
+    for (runner, patterns) in RUNNERS.iter().zip(&PATTERNS) {
+        let is_trusted = !already_counted.contains(&runner.name) && (asks_for_tests || !runner.needs_test_command);
+        if !is_trusted || !runner.markers.iter().any(|marker| output.contains(marker)) {
+            continue;
+        }
+        let patterns = patterns.get_or_init(|| Patterns::of(runner));
+        let output = last_run(&output, &patterns.summary, runs);
+        let summaries: Vec<_> = patterns.summary.captures_iter(output).filter_map(|found| summary(&found)).collect();
+        if summaries.iter().any(|summary| summary.outcome == Some(Outcome::Fail)) {
+            add_names(&mut result.failing, &patterns.failing, output);
+        }
+        already_counted.extend(runner.repeats.filter(|_| !summaries.is_empty()));
+        summaries.iter().for_each(|summary| add(&mut result, summary));
+    }
+    result
+}
+
+/// Every runner's output holds one of these, whatever its colours.
+const HINTS: &[&str] = &["pass", "Pass", "PASS", "fail", "Fail", "FAIL", "ok ", "OK", "error"];
+
+/// The part of the output that the last of several equal runs printed. Each prints equally many closing lines.
+fn last_run<'a>(output: &'a str, pattern: &Regex, runs: usize) -> &'a str {
+    if runs < 2 {
+        return output;
+    }
+    let closes = |found: &Captures| ["passed", "failed", "total", "package"].iter().any(|it| found.name(it).is_some());
+    let ends: Vec<_> = pattern
+        .captures_iter(output)
+        .filter(closes)
+        .filter(|found| summary(found).is_some())
+        .map(|found| found.get_match().end())
+        .collect();
+    if ends.len() < runs {
+        return output;
+    }
+    let mut rest = &output[ends[ends.len() - ends.len() / runs - 1]..];
+    // Go and Cargo repeat their verdict after the summary.
+    while let Some((_, after)) = rest.split_once('\n') {
+        rest = after;
+        if !["\n", "FAIL\n", "error: test failed"].iter().any(|verdict| rest.starts_with(verdict)) {
+            break;
+        }
+    }
+    rest
 }
 
 struct Patterns {
@@ -75,7 +131,7 @@ impl Patterns {
 fn plain(output: &str) -> String {
     const LABELS: &[&str] = &[
         r"(?:\[[^\]\n]+\]|[^ \n]+[-_][0-9]+) +\|(?: |$)", // act, docker compose
-        r"\[[^\]\n]+\](?: |$)",                           // mise, concurrently, Maven's log level
+        r"\[[^\]\n-][^\]\n]*\](?: |$)",                   // mise, concurrently, Maven's log level
         r"[@.a-z][^ \n]*[ :]test[^ \n]*: ?",              // pnpm, bun and turbo in a workspace
     ];
     static LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^(?:{})", LABELS.join("|"))).unwrap());
@@ -89,21 +145,23 @@ fn plain(output: &str) -> String {
     plain
 }
 
-/// `None` for a summary of no tests at all.
+/// Reads one match of `Runner::summaries`, which explains the groups. `None` for a summary of no tests at all.
 fn summary(found: &Captures) -> Option<Detail> {
     let number = |group: &str| found.name(group)?.as_str().parse::<u32>().ok();
-    let failed = sum(number("failed"), number("errors"));
+    let one = |group: &str| found.name(group).map(|_| 1);
+    let failed = sum(number("failed"), number("errors")).or(one("one_failed"));
     let not_passed = sum(failed, number("skipped")).unwrap_or(0);
-    let passed = number("passed").or_else(|| Some(number("total")?.saturating_sub(not_passed)));
-    let outcome = if found.name("bad").is_some() || failed > Some(0) {
+    let passed = number("passed").or(one("one_passed")).or_else(|| Some(number("total")?.saturating_sub(not_passed)));
+    let outcome = if one("bad").or(one("bad_package")).is_some() || failed > Some(0) {
         Outcome::Fail
-    } else if passed > Some(0) || found.name("good").is_some() {
+    } else if passed > Some(0) || one("good").or(one("package")).is_some() {
         Outcome::Pass
     } else {
         return None;
     };
-    let counted = sum(passed, failed).map(|_| 0);
-    Some(Detail { outcome: Some(outcome), passed: passed.or(counted), failed: failed.or(counted), ..Detail::default() })
+    // Where only one of the two counts is printed, the other is 0.
+    let missing = sum(passed, failed).map(|_| 0);
+    Some(Detail { outcome: Some(outcome), passed: passed.or(missing), failed: failed.or(missing), ..Detail::default() })
 }
 
 fn add(result: &mut Detail, summary: &Detail) {

@@ -6,18 +6,20 @@ pub struct Runner {
     /// The patterns are tried only on output that holds one of these.
     pub markers: &'static [&'static str],
     /// Each match is one summary. Its groups are the numbers `passed`, `failed`, `errors`, `skipped` and `total`, or
-    /// the verdicts `good` and `bad`; a group's name can be used once. A line that only a failed test prints is `bad`,
-    /// so that output whose end was cut off still tells.
+    /// the verdicts `good` and `bad`; `one_passed` and `one_failed` are lines of single tests, and `package` is a
+    /// closing line without numbers, which passes unless it has a `bad_package`. A group's name can be used only once.
+    /// A line that only a failed test prints is `bad`, so that a failure shows even where the output's end was cut off.
     pub summaries: &'static [&'static str],
     /// The group `name` is a failed test.
     pub failing: &'static [&'static str],
     /// A later runner whose output this one repeats.
-    pub quotes: Option<&'static str>,
+    pub repeats: Option<&'static str>,
     /// Whether a run without tests prints the same, so that it counts only where the command asks for tests.
-    pub vague: bool,
+    pub needs_test_command: bool,
 }
 
-const RULE: Runner = Runner { name: "", markers: &[], summaries: &[], failing: &[], quotes: None, vague: false };
+const RULE: Runner =
+    Runner { name: "", markers: &[], summaries: &[], failing: &[], repeats: None, needs_test_command: false };
 
 pub const RUNNERS: &[Runner] = &[
     Runner {
@@ -51,7 +53,7 @@ pub const RUNNERS: &[Runner] = &[
             r"(?<bad> +FAIL \[ *[\d.]+s\])",
         ],
         failing: &[r" +(?:TRY \d+ )?(?:FAIL|TIMEOUT|SIG[A-Z]+|ABORT) \[.*?\] +(?:\(.*?\) )?\S+ (?<name>\S+)"],
-        quotes: Some("cargo"),
+        repeats: Some("cargo"),
         ..RULE
     },
     Runner {
@@ -72,8 +74,9 @@ pub const RUNNERS: &[Runner] = &[
         name: "go",
         markers: &["ok  ", "FAIL", "--- PASS"],
         summaries: &[
-            r"(?<good>ok  \s*\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: .*)?$|--- PASS: )",
-            r"(?<bad> *--- FAIL: |FAIL$|FAIL\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\])$)",
+            r"(?<package>ok  \s*\S+\s+(?:[\d.]+s|\(cached\))(?:\s+coverage: .*)?$|(?<bad_package>FAIL)\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\])$)",
+            r"(?<good>--- PASS: )",
+            r"(?<bad> *--- FAIL: |FAIL$)",
         ],
         failing: &[r" *--- FAIL: (?<name>\S+)"],
         ..RULE
@@ -114,6 +117,7 @@ pub const RUNNERS: &[Runner] = &[
             r" *not ok \d+ - (?<name>.+)\n(?:.*\n){1,4}? +failureType: 'test",
             r" *(?:✖|not ok \d+ -) (?:failing tests:|(?<name>.+?)(?: \([\d.]+ms\))?)$",
         ],
+        repeats: Some("tap"),
         ..RULE
     },
     Runner {
@@ -169,7 +173,7 @@ pub const RUNNERS: &[Runner] = &[
         name: "gradle-build",
         markers: &["BUILD SUCCESSFUL"],
         summaries: &[r"(?<good>BUILD SUCCESSFUL)"],
-        vague: true,
+        needs_test_command: true,
         ..RULE
     },
     Runner {
@@ -231,6 +235,60 @@ pub const RUNNERS: &[Runner] = &[
         failing: &[r"\s+\d+ - (?<name>.+) \((?:Failed|Timeout|SEGFAULT|Not Run|Subprocess aborted)\)"],
         ..RULE
     },
+    Runner {
+        name: "bats",
+        markers: &[" failure"],
+        summaries: &[r"(?<total>\d+) tests?, (?<failed>\d+) failures?(?:, (?<skipped>\d+) skipped)?(?:$|, | in )"],
+        failing: &[r".* ✗ (?<name>.+)", r"not ok \d+ (?<name>.+)"],
+        repeats: Some("tap"),
+        ..RULE
+    },
+    // The Test Anything Protocol, which Bats also speaks where its output is no terminal.
+    Runner {
+        name: "tap",
+        markers: &["ok "],
+        summaries: &[
+            r"(?:not )?ok \d+ .*# (?i:skip|todo)",
+            r"(?<one_passed>ok) \d+(?: |$)",
+            r"(?<one_failed>not ok) \d+(?: |$)",
+            r"(?<bad>Bail out!|Result: FAIL$)",
+            r"(?<good>Result: PASS$)",
+        ],
+        failing: &[r"not ok \d+ (?:- )?(?<name>[^#\n]*[^#\s])$"],
+        ..RULE
+    },
+    Runner {
+        name: "pester",
+        markers: &["Tests Passed: "],
+        summaries: &[r"Tests Passed: (?<passed>\d+), +Failed: (?<failed>\d+)"],
+        failing: &[r" *\[-\] (?<name>.+?) [\d.]+m?s(?: \(.*\))?$"],
+        ..RULE
+    },
+    // A run that fails before or after its tests, whose exit code a pipe may hide.
+    Runner {
+        name: "broken-run",
+        markers: &["conftest", "could not compile", "overage", "threshold"],
+        summaries: &[
+            r"(?<bad>ImportError while loading conftest|error: could not compile .* test|.*Required test coverage of .* not reached|.*[Cc]overage.* (?:not met|does not meet .*threshold))",
+        ],
+        needs_test_command: true,
+        ..RULE
+    },
+];
+
+/// With one of these in its output and no summary, a command had no tests to run, or could not start its runner.
+pub const NO_RUN: &[&str] = &[
+    "no tests ran",
+    "deselected",
+    "no tests to run",
+    "No tests found",
+    "No test files found",
+    "command not found",
+    "No module named pytest",
+    "Missing script",
+    "unrecognized arguments",
+    "unexpected argument",
+    "peration not permitted",
 ];
 
 const DOTNET_FAILING: &[&str] =

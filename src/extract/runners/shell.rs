@@ -45,7 +45,7 @@ struct Split {
 
 impl Split {
     fn end_word(&mut self) {
-        // The marker may follow after a space.
+        // A here-document's marker can follow its `<<` after a space.
         if self.word.is_empty() || self.word.ends_with("<<") || self.word.ends_with("<<-") {
             return;
         }

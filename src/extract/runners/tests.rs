@@ -1,5 +1,10 @@
 use super::*;
 
+/// As where a pipe hides the exit code.
+fn read(command: &str, output: &str) -> Option<Detail> {
+    super::read(command, output, None)
+}
+
 #[test]
 fn commands_that_run_tests() {
     for command in [
@@ -34,6 +39,7 @@ fn commands_that_run_tests() {
         "(cd web; npm test) > out.log 2>&1; tail out.log",
         "cat > a.py <<'EOF'\nit's\nEOF\npytest a.py",
         "cargo \\\n  test",
+        "secrets run --profile dev -- pytest -x",
     ] {
         assert!(is_test_command(command), "{command}");
     }
@@ -71,7 +77,7 @@ fn commands_that_only_speak_of_tests() {
 }
 
 /// `fixtures/runners` holds what each runner printed for one small suite, once with its three tests passing and once
-/// with two of them failing. Only the dotnet samples were written by hand. Here are each sample's name, its command
+/// with two of them failing. The dotnet and Pester samples were written from their documentation. Here are each sample's name, its command
 /// and the names of the two tests.
 const SAMPLES: &[(&str, &str, [&str; 2])] = &[
     (
@@ -115,6 +121,9 @@ const SAMPLES: &[(&str, &str, [&str; 2])] = &[
     ("dotnet-summary", "dotnet test", ["Shop.CartTest.Rounding", "Shop.CartTest.Discount"]),
     ("dotnet-verbose", "dotnet test -v n", ["Shop.CartTest.Rounding", "Shop.CartTest.Discount"]),
     ("ctest", "ctest", ["rounding", "discount"]),
+    ("bats", "bats --pretty test", ["rounds half up", "applies a discount"]),
+    ("tap", "bats test", ["rounds half up", "applies a discount"]),
+    ("pester", "pwsh -Command Invoke-Pester", ["cart.rounds half up", "cart.applies a discount"]),
 ];
 
 fn sample(name: &str, outcome: Outcome) -> String {
@@ -137,7 +146,7 @@ fn every_runner_is_read() {
         failing.sort();
         assert_eq!(named, failing, "{name}");
     }
-    for runner in RUNNERS.iter().filter(|runner| !runner.vague) {
+    for runner in RUNNERS.iter().filter(|runner| !runner.needs_test_command) {
         assert!(SAMPLES.iter().any(|(name, ..)| *name == runner.name), "{} has no sample", runner.name);
     }
 }
@@ -216,4 +225,47 @@ fn a_flood_of_failures_is_counted_but_few_are_named() {
     let result = read("pytest", &(lines + "500 failed in 1.00s")).unwrap();
     assert_eq!((result.failed, result.failing.len()), (Some(500), MOST_NAMES));
     assert!(result.failing.iter().all(|name| name.chars().count() <= LONGEST_NAME));
+}
+
+#[test]
+fn a_summary_counts_behind_any_program() {
+    for command in ["devbox run check", "bin/ci", "node scripts/check.mjs", "uv run invoke ci"] {
+        assert_eq!(
+            counts(command, &sample("pytest", Outcome::Fail)),
+            Some((Outcome::Fail, Some(1), Some(2))),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn of_two_runs_of_the_same_tests_the_last_counts() {
+    for &(name, command, _) in SAMPLES.iter().filter(|(name, ..)| ["pytest", "cargo", "go", "jest"].contains(name)) {
+        let script = format!("git stash; {command}; git stash pop; {command}");
+        for (first, last) in [(Outcome::Fail, Outcome::Pass), (Outcome::Pass, Outcome::Fail)] {
+            let both = sample(name, first) + &sample(name, last);
+            assert_eq!(read(&script, &both), read(command, &sample(name, last)), "{name} {last}");
+        }
+    }
+    let both = sample("pytest", Outcome::Fail) + &sample("pytest", Outcome::Pass);
+    assert_eq!(counts("pytest api; pytest web", &both), Some((Outcome::Fail, Some(4), Some(2))));
+}
+
+#[test]
+fn a_run_that_dies_or_misses_a_threshold_fails() {
+    let uncovered = "FAIL Required test coverage of 90% not reached. Total coverage: 50.00%\n1 passed in 0.02s";
+    for (command, output, code, outcome) in [
+        ("cd api && pytest", "SyntaxError: invalid syntax", 4, Some(Outcome::Fail)),
+        ("cargo test 2>&1 | tail", "error: could not compile `shop` (lib test) due to 1 error", 0, Some(Outcome::Fail)),
+        ("pytest --cov | tail", uncovered, 0, Some(Outcome::Fail)),
+        ("npm test", "Tests:       3 passed, 3 total", 1, Some(Outcome::Fail)),
+        ("pytest -qq", "...   [100%]", 0, Some(Outcome::Pass)),
+        ("pytest; ruff check", "3 passed in 0.02s\nFound 1 error.", 1, Some(Outcome::Pass)),
+        ("ruff check && pytest", "Found 1 error.", 1, None),
+        ("pytest | grep FAILED", "", 1, None),
+        ("pytest -k nothing", "3 deselected in 0.01s", 5, None),
+        ("pytest", "", 130, None),
+    ] {
+        assert_eq!(super::read(command, output, Some(code)).and_then(|run| run.outcome), outcome, "{command}");
+    }
 }

@@ -1,10 +1,10 @@
-use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool};
-use crate::context;
-use crate::mcp::call::Call;
+use crate::app::{BUDGET, ContextQuery};
+use crate::base::error::{Result, ensure};
+use crate::mcp::call::ToolCall;
 use crate::mcp::page;
 
 const BUDGETS: std::ops::RangeInclusive<usize> = 1000..=100_000;
@@ -25,14 +25,14 @@ impl Tool for GetContext {
             .into()
     }
 
-    fn run(self, call: Call) -> Result<String> {
-        let budget = self.budget.unwrap_or(context::BUDGET);
+    fn run(self, call: ToolCall) -> Result<String> {
+        let budget = self.budget.unwrap_or(BUDGET);
         ensure!(BUDGETS.contains(&budget), "`budget` must be from {} to {} bytes", BUDGETS.start(), BUDGETS.end());
-        // The caller knows its own session, whose first prompt would else be served as the goal.
-        let request = context::Request { folder: &call.folder, sessions: &[], without: call.own_session() };
-        let context = context::build(&call.archive, &call.catalog, &request)?;
+        // The caller knows its own session, whose first prompt would otherwise be served as the goal.
+        let query = ContextQuery { without: call.caller.session.as_deref(), ..ContextQuery::default() };
+        let context = call.snapshot.context(&call.folder, &query)?;
         if context.is_empty() {
-            return Ok(call.page(false).finish(&format!("No earlier work is known.{}", call.doubt())));
+            return Ok(call.page(false).finish(&format!("No earlier work is known.{}", call.wrong_project_hint())));
         }
         let notes = page::lines(&call.notes);
         Ok(format!("{notes}{}", context.markdown(budget.saturating_sub(notes.len()))))

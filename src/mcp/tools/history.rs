@@ -1,20 +1,21 @@
-use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool};
-use crate::archive::catalog::Session;
-use crate::filter::Filters;
-use crate::mcp::call::Call;
-use crate::mcp::page::{self, Page};
-use crate::search::{self, Found, Match, Part, SessionHits};
-use crate::text::count;
-use crate::{dates, ids};
+use crate::app::{FilterArgs, Found, Match, Order, Part, SearchQuery, Session, SessionHits};
+use crate::base::error::{Result, ensure};
+use crate::base::text::count;
+use crate::base::{dates, ids};
+use crate::mcp::call::ToolCall;
+use crate::mcp::page;
+use crate::mcp::page::Page;
 
 const DEFAULT_LIMIT: usize = 5;
 
-/// Each result that is skipped is still worked out, so paging has an end.
+/// How far `offset` can page. There is a limit because skipped results are still worked out.
 const FURTHEST: usize = 200;
+
+const MOST_HITS: usize = 8;
 
 /// Sizes in bytes, chosen so that the events and a whole result always fit one reply.
 const EVENTS_ROOM: usize = 1600;
@@ -26,16 +27,18 @@ const HEADING: usize = 500;
 pub struct SearchHistory {
     /// Words, an error or a question; also "phrase", a OR b, prefix*, -not
     query: String,
-    #[schemars(description = "")]
+    /// Only this part
     kind: Option<Part>,
     /// Such as claude-code or codex
     tool: Option<String>,
     branch: Option<String>,
-    /// Only sessions that changed this file
+    /// Changed file, folder or glob
     file: Option<String>,
     /// 2026-03-01, 3d or yesterday
     since: Option<String>,
     until: Option<String>,
+    session: Option<String>,
+    sort: Option<Order>,
     #[serde(default)]
     all_projects: bool,
     /// Sessions; default 5
@@ -54,30 +57,33 @@ impl Tool for SearchHistory {
             .into()
     }
 
-    fn run(self, call: Call) -> Result<String> {
-        let Self { query, kind, tool, branch, file, since, until, all_projects, limit, offset } = self;
+    fn run(self, call: ToolCall) -> Result<String> {
+        let Self { query, kind, tool, branch, file, since, until, session, sort, all_projects, limit, offset } = self;
         ensure!(offset < FURTHEST, "`offset` must be under {FURTHEST}; narrow the query instead");
-        let filters = Filters { tool, branch, file, since, until, ..Filters::default() };
-        let mut filter = filters.resolve(&call.archive, &call.catalog)?;
-        filter.project_key = (!all_projects).then(|| call.project.key.clone());
+        let mut filters = FilterArgs { tool, branch, file, since, until, ..FilterArgs::default() };
+        let is_filtered = filters.describe().is_some();
+        filters.project = (!all_projects).then(|| call.folder.clone());
         let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT);
-        let limit = offset.saturating_add(limit).min(FURTHEST);
-        let request =
-            search::Request { query: &query, filter: &filter, part: kind, limit, without: call.own_session() };
-        let found = search::search(&call.archive, &call.catalog, &request)?;
+        let (limit, without) = (offset.saturating_add(limit).min(FURTHEST), call.caller.session.as_deref());
+        let (session, order) = (session.as_deref(), sort.unwrap_or_default());
+        let wanted = SearchQuery { part: kind, without, session, order, ..SearchQuery::new(&query, &filters, limit) };
+        let found = call.snapshot.search(&wanted)?;
 
         let mut page = call.page(all_projects);
         if let Some(query) = &found.did_you_mean {
             page.add(&format!("Did you mean: {}", page::cut(query, EVENT_TEXT)));
         }
         if found.r#match == Match::None {
-            let fewer = if filters.describe().is_some() { "fewer filters" } else { "other words" };
+            let fewer = if is_filtered { "fewer filters" } else { "other words" };
             let wider = if all_projects { "" } else { ", or all_projects" };
-            let doubt = if all_projects { "" } else { call.doubt() };
-            return Ok(page.finish(&format!("Nothing matches. Try {fewer}{wider}.{doubt}")));
+            let wrong_project_hint = if all_projects { "" } else { call.wrong_project_hint() };
+            return Ok(page.finish(&format!("Nothing matches. Try {fewer}{wider}.{wrong_project_hint}")));
         }
         if found.r#match == Match::Partial {
             page.add("Partial matches: the best does not hold every word.");
+        }
+        if let Some(fix) = found.fix.as_ref().filter(|_| offset == 0) {
+            page.add(&super::fix::describe(fix));
         }
         if offset == 0 {
             add_events(&mut page, &found, all_projects);
@@ -106,10 +112,16 @@ fn add_events(page: &mut Page, found: &Found, all_projects: bool) {
 
 fn describe(result: &SessionHits, all_projects: bool) -> String {
     let mut text = format!("\n{}; {}", heading(&result.session, all_projects), count(result.matches, "match"));
-    for hit in &result.hits {
+    for hit in result.hits.iter().take(MOST_HITS) {
         let is_subagents = hit.session != result.session.id;
         let within = if is_subagents { format!(" in session {}", ids::short(&hit.session)) } else { String::new() };
-        text += &format!("\n- {} {}{within}: {}", hit.kind, ids::short(&hit.message), page::cut(&hit.snippet, SNIPPET));
+        let mark = if hit.rewound { " (rewound: the person took this back)" } else { "" };
+        text += &format!(
+            "\n- {} {}{within}{mark}: {}",
+            hit.kind,
+            ids::short(&hit.message),
+            page::cut(&hit.snippet, SNIPPET)
+        );
     }
     text
 }

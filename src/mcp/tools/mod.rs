@@ -1,35 +1,40 @@
 //! The tools. The comment on each argument is what a model reads of it, and counts against the size of the definitions.
 
 mod context;
+pub mod curation;
+mod fix;
 mod history;
+mod look_back;
 mod memory;
 mod query;
 mod read;
 mod record;
 mod session;
 
-use anyhow::Result;
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::arguments::{self, Arguments};
-use super::call::{Call, Connection, Request};
+use super::call::{Connection, Envelope, ToolCall};
+use crate::base::error::Result;
 
-pub const ALL: &[Entry] = &[
-    Entry::of::<context::GetContext>(),
-    Entry::of::<history::SearchHistory>(),
-    Entry::of::<memory::SearchMemory>(),
-    Entry::of::<read::ReadSession>(),
-    Entry::of::<query::QueryHistory>(),
-    Entry::of::<session::StartSession>(),
-    Entry::of::<session::EndSession>(),
-    Entry::of::<record::AppendEvent>(),
-    Entry::of::<session::CheckpointSession>(),
-    Entry::of::<record::ResolveTodo>(),
+pub const ALL: &[Registration] = &[
+    Registration::of::<context::GetContext>(),
+    Registration::of::<history::SearchHistory>(),
+    Registration::of::<memory::SearchMemory>(),
+    Registration::of::<read::ReadSession>(),
+    Registration::of::<query::QueryHistory>(),
+    Registration::of::<look_back::LookBack>(),
+    Registration::of::<session::StartSession>(),
+    Registration::of::<session::EndSession>(),
+    Registration::of::<record::AppendEvent>(),
+    Registration::of::<session::CheckpointSession>(),
+    Registration::of::<record::ResolveTodo>(),
+    Registration::of::<curation::ApplyCuration>(),
 ];
 
-/// A tool is its arguments.
+/// An MCP tool, implemented by the type that holds its arguments.
 trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const EFFECT: Effect;
@@ -37,7 +42,7 @@ trait Tool: DeserializeOwned + JsonSchema {
     /// What it does, and when to call it.
     fn description() -> String;
 
-    fn run(self, call: Call) -> Result<String>;
+    fn run(self, call: ToolCall) -> Result<String>;
 }
 
 /// No tool removes or overwrites anything, and none reaches beyond this machine.
@@ -50,13 +55,15 @@ enum Effect {
 }
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Registration {
     pub name: &'static str,
     pub define: fn() -> rmcp::model::Tool,
-    pub run: fn(&mut Connection, &Request, Arguments) -> Result<String>,
+    pub run: Handler,
 }
 
-impl Entry {
+pub type Handler = fn(&mut Connection, &Envelope, Arguments) -> Result<String>;
+
+impl Registration {
     const fn of<T: Tool>() -> Self {
         Self { name: T::NAME, define: define::<T>, run: run::<T> }
     }
@@ -64,18 +71,15 @@ impl Entry {
 
 fn define<T: Tool>() -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new().read_only(T::EFFECT == Effect::Reads).destructive(false).open_world(false);
-    let annotations = annotations.idempotent(T::EFFECT != Effect::Adds);
+    // The hint is false unless given, and means nothing for a tool that only reads.
+    let annotations = if T::EFFECT == Effect::AddsOnce { annotations.idempotent(true) } else { annotations };
     rmcp::model::Tool::new(T::NAME, T::description(), arguments::schema::<T>()).with_annotations(annotations)
 }
 
-fn run<T: Tool>(connection: &mut Connection, request: &Request, arguments: Arguments) -> Result<String> {
+fn run<T: Tool>(connection: &mut Connection, envelope: &Envelope, arguments: Arguments) -> Result<String> {
     let ignored = arguments.ignored::<T>();
     let tool: T = arguments.parse()?;
-    let mut call = connection.begin(request)?;
-    if T::EFFECT != Effect::Reads {
-        // What is recorded does not depend on the logs.
-        call.notes.clear();
-    }
+    let mut call = connection.begin(envelope, T::EFFECT == Effect::Reads)?;
     call.notes.extend(ignored);
     tool.run(call)
 }

@@ -1,14 +1,14 @@
-use anyhow::{Context, Result, anyhow, bail};
-use schema::{Event, Kind};
+use schema::{Event, Kind, MessageId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Effect, Tool, history, session};
-use crate::archive::catalog::Session;
-use crate::archive::messages::{self, Message, Messages, Slot};
-use crate::mcp::call::Call;
-use crate::mcp::page::{self, Page};
-use crate::{dates, ids, recorded, text};
+use super::{Effect, Tool, history};
+use crate::app::{Message, MessagePage, MessageQuery, MessageRef, Named, Session, Visibility, Window};
+use crate::base::error::{Context, Result};
+use crate::base::{dates, ids, text};
+use crate::mcp::call::ToolCall;
+use crate::mcp::page;
+use crate::mcp::page::Page;
 
 /// How many messages come before the one asked for, and how far back the cursor for earlier ones goes.
 const LEAD: usize = 2;
@@ -24,6 +24,9 @@ const LEAST_TEXT: usize = 500;
 /// How many bytes are shown of a derived event, before the message that it quotes.
 const QUOTE: usize = 600;
 
+/// How many bytes of each event a recorded session shows.
+const EVENT_TEXT: usize = 500;
+
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadSession {
     /// A session's id, or an item's, to read where it was said
@@ -35,14 +38,15 @@ pub struct ReadSession {
     cursor: Option<String>,
 }
 
-/// Where a page starts.
+/// Where a reply starts.
 #[derive(Default)]
-struct Start {
-    /// The message's place in the outline.
-    index: usize,
+struct Start<'a> {
+    /// The id of a message. `None` for the session's first.
+    message: Option<&'a str>,
     /// If set, that message is shown whole from this byte on, whatever its kind.
     byte: Option<usize>,
-    with_lead: bool,
+    /// How many messages to show before it.
+    lead: usize,
 }
 
 impl Tool for ReadSession {
@@ -55,47 +59,45 @@ impl Tool for ReadSession {
             .into()
     }
 
-    fn run(mut self, call: Call) -> Result<String> {
+    fn run(mut self, call: ToolCall) -> Result<String> {
         let mut page = call.page(false);
-        let session = match call.catalog.find(&self.id) {
-            Ok(session) => in_project(&call, session)?,
-            Err(_) => {
-                if let Some(found) =
-                    recorded::sessions::find(&call.archive, &call.catalog.projects, &call.project, &self.id)?
-                {
-                    return session::recall(&call, &found.id, page);
-                }
-                let event = call.event(&self.id)?;
-                let source = event.session.as_deref().and_then(|id| call.catalog.get(id));
-                let Some((session, message)) = source.zip(event.message.clone()) else {
-                    return self.recorded_event(&event, page);
-                };
+        let session = match call.snapshot.lookup(&self.id, Some(&call.project))? {
+            Named::Session(session) => session,
+            Named::Quote { event, session, message } => {
                 page.add(&page::event_line(&event, QUOTE));
                 self.around.get_or_insert(message);
                 session
             }
+            Named::RecordedEvent(event) => return self.recorded_event(&event, page),
+            Named::RecordedSession { id, events } => return Ok(recorded_session(&id, &events, page)),
         };
-        let outline = messages::outline(&call.archive, &call.catalog, session)?;
-        let start = self.start(&outline)?;
+        let start = self.start()?;
+        let window = start.message.map_or(Window::All, |message| Window::Around {
+            message,
+            before: start.lead + STEP_BACK,
+            after: usize::MAX,
+        });
+        let found = call.snapshot.messages(session, &MessageQuery { visibility: Visibility::WithTools, window })?;
+        let (before, rest) =
+            found.messages.split_at(found.messages.iter().position(|one| Some(one.id) == found.focus).unwrap_or(0));
+        let (earlier, lead) = before.split_at(before.len().saturating_sub(start.lead));
         page.add(&format!("{}; {}", history::heading(session, false), text::count(session.messages, "message")));
-        let next = fill(&mut page, &mut Messages::new(&call.archive), &outline, &start)?;
-        Ok(page.finish(&footer(session, &outline, &start, next)))
+        for message in call.snapshot.read(lead) {
+            page.add(&folded(&message?));
+        }
+        let next = fill(&mut page, call.snapshot.read(rest), start.byte)?;
+        Ok(page.finish(&footer(session, &found, earlier.first(), next)))
     }
 }
 
 impl ReadSession {
-    fn start(&self, outline: &[Slot]) -> Result<Start> {
-        let find = |id: &str| {
-            let hint = "take a message's id from search_history, or a cursor from the last reply";
-            messages::find(outline, id.trim())
-                .map_err(|_| anyhow!("{id:?} names no one message of this session; {hint}"))
-        };
+    fn start(&self) -> Result<Start<'_>> {
         Ok(match (&self.cursor, &self.around) {
             (Some(cursor), _) => match cursor.split_once(':') {
-                Some((id, byte)) => Start { index: find(id)?, byte: Some(parse_byte(byte)?), with_lead: false },
-                None => Start { index: find(cursor)?, ..Start::default() },
+                Some((id, byte)) => Start { message: Some(id), byte: Some(parse_byte(byte)?), lead: 0 },
+                None => Start { message: Some(cursor), ..Start::default() },
             },
-            (None, Some(id)) => Start { index: find(id)?, byte: Some(0), with_lead: true },
+            (None, Some(id)) => Start { message: Some(id), byte: Some(0), lead: LEAD },
             (None, None) => Start::default(),
         })
     }
@@ -116,35 +118,26 @@ fn parse_byte(byte: &str) -> Result<usize> {
     byte.trim().parse().ok().context("this is not a cursor that read_session gave; pass one as it stands in the reply")
 }
 
-fn in_project<'a>(call: &'a Call, session: &'a Session) -> Result<&'a Session> {
-    let top = call.catalog.top(session).unwrap_or(session);
-    if let Some(root) = top.project.as_ref().filter(|_| !top.is_in(&call.project)) {
-        bail!("session {} belongs to another project; to read it, pass project={root:?}", ids::short(&session.id));
-    }
-    Ok(session)
+/// What a session without a log recorded, newest first.
+fn recorded_session(id: &str, events: &[Event], mut page: Page) -> String {
+    page.add(&format!(
+        "Session {} has no transcript. It recorded {}:",
+        ids::short(id),
+        text::count(events.len(), "item")
+    ));
+    let shown = events.iter().rev().take_while(|event| page.add(&page::event_line(event, EVENT_TEXT))).count();
+    let rest = format!("For older ones, query_history: SELECT * FROM events WHERE session = '{id}'");
+    page.finish(if shown < events.len() { &rest } else { "" })
 }
 
-fn is_aside(slot: &Slot) -> bool {
-    matches!(slot.place.kind(), Some(Kind::Injected | Kind::Reasoning))
-}
-
-/// The messages before the start, nearest first.
-fn before<'a>(outline: &'a [Slot], start: &Start) -> impl Iterator<Item = &'a Slot> {
-    outline[..start.index].iter().rev().filter(|slot| !is_aside(slot))
-}
-
-/// Adds messages until the page is full, and gives the cursor for what follows.
-fn fill(page: &mut Page, messages: &mut Messages, outline: &[Slot], start: &Start) -> Result<Option<String>> {
-    let lead: Vec<_> = before(outline, start).take(if start.with_lead { LEAD } else { 0 }).collect();
-    for slot in lead.into_iter().rev() {
-        page.add(&folded(&messages.read(slot.place)?));
-    }
-    for (index, slot) in outline.iter().enumerate().skip(start.index) {
-        let byte = start.byte.filter(|_| index == start.index);
-        if is_aside(slot) && byte.is_none() {
-            continue;
-        }
-        let message = messages.read(slot.place)?;
+/// Adds messages until the page is full, and gives the cursor for what follows. See `Start::byte` for `first_byte`.
+fn fill(
+    page: &mut Page,
+    messages: impl Iterator<Item = Result<Message>>,
+    first_byte: Option<usize>,
+) -> Result<Option<String>> {
+    for (index, message) in messages.enumerate() {
+        let (message, byte) = (message?, first_byte.filter(|_| index == 0));
         let id = ids::short(&message.id);
         if byte.is_none() && matches!(message.kind, Kind::ToolCall | Kind::ToolResult) {
             if page.add(&folded(&message)) {
@@ -154,7 +147,7 @@ fn fill(page: &mut Page, messages: &mut Messages, outline: &[Slot], start: &Star
         }
         let room = page.room().saturating_sub(FRAME);
         let (part, end) = stretch(&message.text, byte.unwrap_or(0), room);
-        if end.is_some() && room < LEAST_TEXT && index > start.index {
+        if end.is_some() && room < LEAST_TEXT && index > 0 {
             return Ok(Some(id.to_owned()));
         }
         if !page.add(&format!("{}\n{part}", label(&message))) {
@@ -186,17 +179,16 @@ fn folded(message: &Message) -> String {
 fn label(message: &Message) -> String {
     let time = (message.kind == Kind::User).then(|| dates::minute(message.at));
     let exit = message.exit_code.filter(|code| *code != 0).map(|code| format!("exit {code}"));
-    let facts = [message.tool.as_deref().map(|tool| page::cut(tool, FRAME / 2)), exit, time];
+    let rewound = message.rewound.then(|| "rewound: the person took this back".to_owned());
+    let facts = [message.tool.as_deref().map(|tool| page::cut(tool, FRAME / 2)), exit, time, rewound];
     let facts: String = facts.into_iter().flatten().map(|fact| format!(", {fact}")).collect();
     format!("\n[{} {}{facts}]", message.kind, ids::short(&message.id))
 }
 
-fn footer(session: &Session, outline: &[Slot], start: &Start, next: Option<String>) -> String {
-    let cursor = |slot: &Slot| ids::short(&ids::hex(slot.id)).to_owned();
-    let lead = if start.with_lead { LEAD } else { 0 };
-    let earlier = before(outline, start).skip(lead).take(STEP_BACK).last().map(cursor);
-    let last_reply = outline.iter().rfind(|slot| slot.place.kind() == Some(Kind::Assistant)).map(cursor);
-    let last_reply = last_reply.filter(|_| next.is_some());
+fn footer(session: &Session, found: &MessagePage, earlier: Option<&MessageRef>, next: Option<String>) -> String {
+    let cursor = |id: MessageId| ids::short(&id.to_string()).to_owned();
+    let (earlier, last_reply) =
+        (earlier.map(|message| cursor(message.id)), found.last_reply.filter(|_| next.is_some()).map(cursor));
     let ending = if next.is_some() { "" } else { "The session ends here. " };
     let ways = [("next page", next), ("earlier", earlier), ("last reply", last_reply)];
     let ways = ways.into_iter().filter_map(|(name, cursor)| Some(format!("{name} cursor=\"{}\"", cursor?)));

@@ -1,29 +1,21 @@
-use anyhow::{Result, ensure};
-use schema::{Author, Detail, EventKind, Kind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool};
-use crate::archive::messages::{self, Messages};
-use crate::mcp::call::Call;
+use crate::app::{Applied, RECORDABLE_KINDS, Verdict, recordable_kind};
+use crate::base::error::Result;
+use crate::base::{ids, text};
+use crate::mcp::call::ToolCall;
 use crate::mcp::page;
-use crate::recorded::checked::{self, Applied};
-use crate::recorded::{self, NewEvent, Verdict};
-use crate::search::words;
-use crate::{ids, text};
-
-/// A rule's words are looked for in the last prompts of the project's latest sessions.
-const LATEST_SESSIONS: usize = 5;
-const LAST_PROMPTS: usize = 50;
 
 /// How many bytes of an item are repeated when it is resolved.
 const ITEM_TEXT: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct AppendEvent {
-    #[schemars(extend("enum" = checked::KINDS))]
+    #[schemars(extend("enum" = RECORDABLE_KINDS))]
     kind: String,
-    /// A sentence or two that stand alone, with the reason; at most 4000 characters
+    /// A sentence or two that stand alone, with the reason
     text: String,
 }
 
@@ -37,30 +29,18 @@ impl Tool for AppendEvent {
             .into()
     }
 
-    fn run(self, call: Call) -> Result<String> {
-        let kind = checked::kind(&self.kind)?;
-        let text = recorded::accepted(&call.archive, &self.text)?;
-        // Else any page that an agent reads could talk it into a standing instruction.
-        let (kind, author, note) = match kind {
-            EventKind::Rule if quotes_a_prompt(&call, &text)? => (kind, Author::Person, ""),
-            EventKind::Rule => (EventKind::Decision, Author::Agent, NOT_A_RULE),
-            _ => (kind, Author::Agent, ""),
-        };
-        Ok(confirmation(&call, &[record(&call, kind, &text, author, Detail::default())?], note))
+    fn run(self, call: ToolCall) -> Result<String> {
+        let kind = recordable_kind(&self.kind)?;
+        let applied = call.recorder().record(call.recording_folder()?, kind, &self.text)?;
+        let note = if applied.event.kind == kind { "" } else { NOT_A_RULE };
+        Ok(confirmation(&call, &[applied], note))
     }
 }
 
-const NOT_A_RULE: &str = "It is not a rule, as no recent prompt has these words; quote the user, who can also run `session-memory record rule`.";
-
-pub fn record(call: &Call, kind: EventKind, text: &str, author: Author, detail: Detail) -> Result<Applied> {
-    call.check_recording()?;
-    let (tool, session) = (call.caller.tool.as_deref(), call.recording_session());
-    let new = NewEvent { kind, text, author, tool, folder: &call.folder, session, detail };
-    checked::record(&call.archive, &call.catalog, new)
-}
+const NOT_A_RULE: &str = "It is not a rule, as no recent prompt has these words as whole sentences; quote the user, who can also run `session-memory record rule`.";
 
 /// Says what was recorded, and for which project.
-pub fn confirmation(call: &Call, recorded: &[Applied], more: &str) -> String {
+pub fn confirmation(call: &ToolCall, recorded: &[Applied], more: &str) -> String {
     let item = |Applied { event, changed }: &Applied| {
         format!("{} {}{}", event.kind, ids::short(&event.id), if *changed { "" } else { " (already there)" })
     };
@@ -68,28 +48,6 @@ pub fn confirmation(call: &Call, recorded: &[Applied], more: &str) -> String {
     let items = if items.is_empty() { String::new() } else { format!("Recorded {}. ", items.join(", ")) };
     let more = if more.is_empty() { String::new() } else { format!("{more} ") };
     format!("{}{items}{more}Project: {}", page::lines(&call.notes), text::printable(&call.project.root))
-}
-
-/// Whether the text is one or more whole sentences, or clauses, of a prompt. Part of one could say its opposite.
-fn quotes_a_prompt(call: &Call, text: &str) -> Result<bool> {
-    let (wanted, mut reader) = (clauses(text), Messages::new(&call.archive));
-    let of_project = call.catalog.listed().filter(|session| session.is_in(&call.project));
-    for session in of_project.take(LATEST_SESSIONS).filter(|_| !wanted.is_empty()) {
-        let outline = messages::outline(&call.archive, &call.catalog, session)?;
-        for slot in outline.iter().rev().filter(|slot| slot.place.kind() == Some(Kind::User)).take(LAST_PROMPTS) {
-            if clauses(&reader.read(slot.place)?.text).windows(wanted.len()).any(|run| run == wanted) {
-                return Ok(true);
-            }
-        }
-    }
-    Ok(false)
-}
-
-/// The words of each clause.
-fn clauses(text: &str) -> Vec<Vec<String>> {
-    let clauses = text.split(|c| ".,;:!?\n。，：！？".contains(c));
-    let words = clauses.map(|clause| words::spans(clause).map(|span| words::fold(&clause[span])).collect::<Vec<_>>());
-    words.filter(|words| !words.is_empty()).collect()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -112,15 +70,10 @@ impl Tool for ResolveTodo {
             .into()
     }
 
-    fn run(self, call: Call) -> Result<String> {
-        let (id, event) = (&self.id, call.event(&self.id)?);
-        ensure!(
-            event.kind != EventKind::Rule,
-            "{id} is a rule, which only the user can change, with `session-memory resolve {id} --dismiss`"
-        );
+    fn run(self, call: ToolCall) -> Result<String> {
         let verdict = self.outcome.unwrap_or(Verdict::Done);
         let Applied { event, changed } =
-            checked::resolve(&call.archive, &call.catalog, event, verdict, self.note.as_deref(), Author::Agent)?;
+            call.recorder().resolve(&self.id, Some(&call.project), verdict, self.note.as_deref())?;
         let mut page = call.page(false);
         page.add(&page::event_line(&event, ITEM_TEXT));
         Ok(page.finish(&if changed { format!("Marked as {}.", verdict.name()) } else { "It already stood so.".into() }))

@@ -1,16 +1,12 @@
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use schema::Kind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::parameters::{self, Limit};
-use crate::archive::Archive;
-use crate::archive::catalog::{Catalog, Session};
-use crate::archive::messages::{self, Message, Messages, Slot};
-use crate::markdown::is_prose;
-use crate::markdown::tree::{self, Node};
-use crate::text;
+use super::limit::Limit;
+use crate::app::markdown_tree::{self, Node};
+use crate::app::{EditedFile, Message, MessageQuery, MessageRef, Session, Snapshot, Visibility, Window, is_prose};
 use crate::web::failure::{Answer, Failure};
 use crate::web::route::{Call, Nothing};
 
@@ -18,7 +14,7 @@ use crate::web::route::{Call, Nothing};
 const LONGEST_TEXT: usize = 20_000;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Window {
+pub struct Paging {
     #[serde(default)]
     limit: Limit<100>,
     /// How many messages to skip
@@ -33,7 +29,7 @@ pub struct Window {
 pub struct Presentation {
     /// A search query. Messages that match it get `words`
     q: Option<String>,
-    /// Drop terminal escape sequences, and add `tree` to messages written in Markdown
+    /// Add `tree` to messages written in Markdown, and `files` to edits
     #[serde(default)]
     rendered: bool,
 }
@@ -57,61 +53,54 @@ pub struct PresentedMessage {
     words: Option<BTreeSet<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tree: Option<Vec<Node>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    files: Option<Vec<EditedFile>>,
 }
 
-pub fn page(call: &Call, presentation: Presentation, window: Window) -> Answer<Page> {
-    let (archive, catalog) = call.open()?;
-    let session = parameters::session(call, &catalog)?;
-    let mut slots = messages::outline(&archive, &catalog, session)?;
-    slots.retain(|slot| window.kind.is_none() || slot.place.kind() == window.kind);
-    let (total, limit) = (slots.len(), window.limit.0);
-    let offset = match (&window.around, window.offset) {
+pub fn page(call: &Call, presentation: Presentation, paging: Paging) -> Answer<Page> {
+    let snapshot = call.open()?;
+    let (session, limit) = (snapshot.session(call.part("session"))?, paging.limit.0);
+    let window = match (paging.around.as_deref(), paging.offset) {
         (Some(_), Some(_)) => return Err(Failure::bad("around", "give it or `offset`, not both")),
-        (Some(id), None) => messages::find(&slots, id).map_err(Failure::unknown("around"))?.saturating_sub(limit / 2),
-        (None, offset) => offset.unwrap_or(0).min(total),
+        (Some(message), None) => Window::Centred { message, limit },
+        (None, offset) => Window::Range { offset: offset.unwrap_or(0), limit },
     };
-    let slots = &slots[offset..total.min(offset + limit)];
-    Ok(Page { messages: presentation.read(&archive, &catalog, session, slots, LONGEST_TEXT)?, offset, total })
+    let query = MessageQuery { visibility: paging.kind.map_or(Visibility::Everything, Visibility::Only), window };
+    let page = snapshot.messages(session, &query).map_err(Failure::blaming("around"))?;
+    let messages = presentation.read(&snapshot, session, &page.messages, LONGEST_TEXT)?;
+    Ok(Page { messages, offset: page.offset, total: page.total })
 }
 
 pub fn whole(call: &Call, presentation: Presentation, _: Nothing) -> Answer<PresentedMessage> {
-    let (archive, catalog) = call.open()?;
-    let session = parameters::session(call, &catalog)?;
-    let slots = messages::outline(&archive, &catalog, session)?;
-    let index = messages::find(&slots, call.part("message")).map_err(Failure::unknown("message"))?;
-    Ok(presentation.read(&archive, &catalog, session, &slots[index..=index], usize::MAX)?.remove(0))
+    let snapshot = call.open()?;
+    let session = snapshot.session(call.part("session"))?;
+    // Just this message, with none before or after it.
+    let window = Window::Around { message: call.part("message"), before: 0, after: 0 };
+    let page = snapshot.messages(session, &MessageQuery { visibility: Visibility::Everything, window })?;
+    Ok(presentation.read(&snapshot, session, &page.messages, usize::MAX)?.remove(0))
 }
 
 impl Presentation {
-    /// One message for each slot, cut to `longest` characters.
+    /// The messages, each cut to `longest` characters.
     fn read(
         &self,
-        archive: &Archive,
-        catalog: &Catalog,
+        snapshot: &Snapshot,
         session: &Session,
-        slots: &[Slot],
+        messages: &[MessageRef],
         longest: usize,
     ) -> Answer<Vec<PresentedMessage>> {
-        let (mut hits, mut marker) = (HashSet::new(), None);
-        if let Some((query, top)) = self.q.as_deref().zip(catalog.top(session)) {
-            let matching = parameters::matching(query, archive, catalog)?;
-            hits.extend(matching.places(archive, catalog, top)?);
-            marker = Some(matching.marker()?);
+        let highlights = self.q.as_deref().map(|words| snapshot.highlights(session, words)).transpose()?.flatten();
+        let mut presented = Vec::new();
+        for (listed, message) in messages.iter().zip(snapshot.read(messages)) {
+            let mut message = message?;
+            // `Masked::truncate` counts characters, and tells whether it cut any.
+            let clipped = message.text.truncate(longest);
+            let words = highlights.as_ref().and_then(|highlights| highlights.words(listed, &message.text));
+            let tree = (self.rendered && is_prose(&message)).then(|| markdown_tree::parse(&message.text));
+            let is_edit = message.action.as_deref() == Some("edit");
+            let files = (self.rendered && is_edit).then(|| snapshot.edited_files(listed)).transpose()?;
+            presented.push(PresentedMessage { message, clipped, words, tree, files });
         }
-        let mut reader = Messages::new(archive);
-        let present = |slot: &Slot| {
-            let mut message = reader.read(slot.place)?;
-            let cut = message.text.char_indices().nth(longest).map(|(end, _)| end);
-            message.text.truncate(cut.unwrap_or(usize::MAX));
-            if self.rendered {
-                message.text = text::printable(&message.text);
-            }
-            let words = marker.as_ref().filter(|_| hits.contains(&slot.place)).map(|marker| {
-                marker.ranges(&message.text).into_iter().map(|range| message.text[range].to_owned()).collect()
-            });
-            let tree = (self.rendered && is_prose(&message)).then(|| tree::parse(&message.text));
-            Ok(PresentedMessage { message, clipped: cut.is_some(), words, tree })
-        };
-        slots.iter().map(present).collect()
+        Ok(presented)
     }
 }

@@ -1,45 +1,34 @@
-use std::collections::{BTreeMap, HashMap};
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::parameters;
-use crate::archive::catalog::Session;
-use crate::context::{self, Context};
+use crate::app::{BUDGET, Context, ContextQuery, Overview, ProjectList, RecordedProject};
 use crate::web::failure::Answer;
 use crate::web::route::{Call, Nothing};
 
-#[derive(Serialize, JsonSchema)]
-pub struct ProjectList {
-    projects: Vec<ProjectSummary>,
+#[derive(Deserialize, JsonSchema)]
+pub struct Totals {
+    /// Also work out each project's open work and size, which takes longer
+    #[serde(default)]
+    totals: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct ProjectSummary {
-    /// Its root folder, which other routes take as `project`.
-    project: String,
-    /// How many sessions each tool has.
-    tools: BTreeMap<String, usize>,
-    latest: Session,
+pub struct AllProjects {
+    #[serde(flatten)]
+    with_sessions: ProjectList,
+    /// Those that have only recorded events.
+    without_sessions: Vec<RecordedProject>,
 }
 
-pub fn list(call: &Call, _: Nothing, _: Nothing) -> Answer<ProjectList> {
-    let (_, catalog) = call.open()?;
-    let (mut projects, mut index_of) = (Vec::new(), HashMap::new());
-    for session in catalog.listed() {
-        let (Some(key), Some(root)) = (&session.project_key, &session.project) else { continue };
-        let index = *index_of.entry(key).or_insert_with(|| {
-            projects.push(ProjectSummary { project: root.clone(), tools: BTreeMap::new(), latest: session.clone() });
-            projects.len() - 1
-        });
-        *projects[index].tools.entry(session.tool.clone()).or_default() += 1;
-    }
-    Ok(ProjectList { projects })
+pub fn list(call: &Call, _: Nothing, asked: Totals) -> Answer<AllProjects> {
+    let snapshot = call.open()?;
+    let without_sessions = snapshot.projects_without_sessions()?;
+    Ok(AllProjects { with_sessions: snapshot.projects(asked.totals)?, without_sessions })
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct InProject {
-    /// Any folder of the project
+    /// The project's name, or any of its folders
     pub project: String,
 }
 
@@ -52,9 +41,19 @@ pub struct ToldContext {
 }
 
 pub fn context(call: &Call, scope: InProject, _: Nothing) -> Answer<ToldContext> {
-    let (archive, catalog) = call.open()?;
-    parameters::project(&scope.project, &archive, &catalog)?;
-    let request = context::Request { folder: &archive.settings.expand(&scope.project), sessions: &[], without: None };
-    let context = context::build(&archive, &catalog, &request)?;
-    Ok(ToldContext { markdown: context.markdown(context::BUDGET), context })
+    let snapshot = call.open()?;
+    snapshot.known_project(scope.project.as_ref())?;
+    let context = snapshot.context(scope.project.as_ref(), &ContextQuery::default())?;
+    Ok(ToldContext { markdown: context.markdown(BUDGET), context })
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct InZone {
+    /// The time zone whose days count, such as Europe/Paris. The server's own if it does not know the name
+    pub zone: Option<String>,
+}
+
+pub fn overview(call: &Call, scope: InProject, days: InZone) -> Answer<Overview> {
+    let snapshot = call.open()?;
+    Ok(snapshot.overview(snapshot.known_project(scope.project.as_ref())?, days.zone.as_deref())?)
 }

@@ -1,12 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::parameters::{self, Limit};
-use crate::archive::messages;
-use crate::filter::Filters;
-use crate::ids;
-use crate::search::{self, Found, Part};
-use crate::web::failure::{Answer, Failure};
+use super::limit::Limit;
+use crate::app::{FilterArgs, Found, MatchedMessage, Order, Part, SearchQuery};
+use crate::web::failure::Answer;
 use crate::web::route::{Call, Nothing};
 
 #[derive(Deserialize, JsonSchema)]
@@ -15,16 +12,18 @@ pub struct Search {
     q: String,
     /// Search only this part of the conversations
     kind: Option<Part>,
+    /// Search only this session, with its subagents
+    session: Option<String>,
+    #[serde(default)]
+    sort: Order,
     #[serde(default)]
     limit: Limit<10>,
 }
 
-pub fn sessions(call: &Call, filters: Filters, search: Search) -> Answer<Found> {
-    let (archive, catalog) = call.open()?;
-    let filter = parameters::filter(&filters, &archive, &catalog)?;
-    let request =
-        search::Request { query: &search.q, filter: &filter, part: search.kind, limit: search.limit.0, without: None };
-    search::search(&archive, &catalog, &request).map_err(Failure::invalid("q"))
+pub fn sessions(call: &Call, filters: FilterArgs, search: Search) -> Answer<Found> {
+    let (part, session, order) = (search.kind, search.session.as_deref(), search.sort);
+    let query = SearchQuery { part, session, order, ..SearchQuery::new(&search.q, &filters, search.limit.0) };
+    Ok(call.open()?.search(&query)?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,25 +38,7 @@ pub struct Matches {
     matches: Vec<MatchedMessage>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct MatchedMessage {
-    session: String,
-    message: String,
-}
-
 pub fn matches(call: &Call, _: Nothing, within: Within) -> Answer<Matches> {
-    let (archive, catalog) = call.open()?;
-    let mut matches = Vec::new();
-    let Some(top) = catalog.top(parameters::session(call, &catalog)?) else { return Ok(Matches { matches }) };
-    let mut places = parameters::matching(&within.q, &archive, &catalog)?.places(&archive, &catalog, top)?;
-    places.sort_unstable();
-    for session in [top].into_iter().chain(catalog.subagents(top)) {
-        if places.iter().any(|place| place.thread() == session.number) {
-            let slots = messages::outline(&archive, &catalog, session)?;
-            let found = slots.iter().filter(|slot| places.binary_search(&slot.place).is_ok());
-            matches
-                .extend(found.map(|slot| MatchedMessage { session: session.id.clone(), message: ids::hex(slot.id) }));
-        }
-    }
-    Ok(Matches { matches })
+    let snapshot = call.open()?;
+    Ok(Matches { matches: snapshot.matches(snapshot.session(call.part("session"))?, &within.q)? })
 }

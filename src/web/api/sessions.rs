@@ -1,12 +1,9 @@
-use schema::{Kind, Relation};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::parameters::{self, Limit};
-use crate::archive::catalog::Session;
-use crate::archive::messages::{self, Artifact};
-use crate::filter::Filters;
-use crate::markdown::export;
+use super::limit::Limit;
+use super::projects::InZone;
+use crate::app::{Facets, FilterArgs, MessageQuery, SessionDetails, SessionList, Visibility, Window};
 use crate::web::failure::Answer;
 use crate::web::route::{Call, Nothing};
 
@@ -19,44 +16,25 @@ pub struct Paging {
     offset: usize,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct SessionList {
-    sessions: Vec<Session>,
-    /// How many pass the filters.
-    total: usize,
-}
-
-pub fn list(call: &Call, filters: Filters, paging: Paging) -> Answer<SessionList> {
-    let (archive, catalog) = call.open()?;
-    let all = parameters::filter(&filters, &archive, &catalog)?.sessions(&catalog);
-    let total = all.len();
-    Ok(SessionList { sessions: all.into_iter().skip(paging.offset).take(paging.limit.0).cloned().collect(), total })
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct SessionDetails {
-    session: Session,
-    parent: Option<Session>,
-    subagents: Vec<Session>,
-    forks: Vec<Session>,
-    artifacts: Vec<Artifact>,
-    /// The shell command that continues the session, where its tool has one.
-    resume: Option<String>,
+pub fn list(call: &Call, filters: FilterArgs, paging: Paging) -> Answer<SessionList> {
+    Ok(call.open()?.sessions(&filters, paging.offset, paging.limit.0)?)
 }
 
 pub fn show(call: &Call, _: Nothing, _: Nothing) -> Answer<SessionDetails> {
-    let (archive, catalog) = call.open()?;
-    let session = parameters::session(call, &catalog)?;
-    let is_fork =
-        |other: &&Session| other.relation == Some(Relation::Fork) && other.parent.as_ref() == Some(&session.id);
-    Ok(SessionDetails {
-        session: session.clone(),
-        parent: catalog.lineage(session).nth(1).cloned(),
-        subagents: catalog.subagents(session).into_iter().cloned().collect(),
-        forks: catalog.sessions.iter().filter(is_fork).cloned().collect(),
-        artifacts: messages::artifacts(&archive, session)?,
-        resume: crate::resume::command_line(session),
-    })
+    let snapshot = call.open()?;
+    Ok(snapshot.details(snapshot.session(call.part("session"))?)?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Narrowing {
+    /// Count only sessions that match this search query
+    q: Option<String>,
+    #[serde(flatten)]
+    days: InZone,
+}
+
+pub fn facets(call: &Call, filters: FilterArgs, narrowing: Narrowing) -> Answer<Facets> {
+    Ok(call.open()?.facets(&filters, narrowing.q.as_deref(), narrowing.days.zone.as_deref())?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -72,9 +50,9 @@ pub struct Export {
 }
 
 pub fn markdown(call: &Call, _: Nothing, extent: Extent) -> Answer<Export> {
-    let (archive, catalog) = call.open()?;
-    let session = parameters::session(call, &catalog)?;
-    let mut slots = messages::outline(&archive, &catalog, session)?;
-    slots.retain(|slot| extent.full || !matches!(slot.place.kind(), Some(Kind::Reasoning | Kind::Injected)));
-    Ok(Export { markdown: export::markdown(&archive, session, &slots)? })
+    let snapshot = call.open()?;
+    let session = snapshot.session(call.part("session"))?;
+    let page = snapshot
+        .messages(session, &MessageQuery { visibility: Visibility::everything_if(extent.full), window: Window::All })?;
+    Ok(Export { markdown: snapshot.markdown(session, &page)? })
 }

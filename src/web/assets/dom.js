@@ -1,10 +1,13 @@
 // Builds elements. A string always becomes a text node, so nothing from a log is read as markup.
 
+import { keepingPlace } from "./anchor.js";
+import { patch } from "./patch.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | boolean | null | undefined | ((event: Event) => unknown)>} Attributes */
 
 /**
- * A function under `onclick` and the like becomes a listener, and a name that starts with `--` a style property.
+ * A function under `onclick` and the like becomes the handler, and a name that starts with `--` a style property.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes | string} [attributes] or only the class
@@ -14,7 +17,7 @@
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
-    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    if (typeof value === "function") Object.assign(element, { [name]: value });
     else if (name.startsWith("--")) element.style.setProperty(name, String(value));
     else if (value) element.setAttribute(name, value === true ? "" : value);
   }
@@ -23,16 +26,29 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's children. Focus stays on the child with the same `data-key`, if there is one.
+ * Replaces an element's children.
  * @param {Element} element
  * @param {(Child | Child[])[]} children
  */
 export function fill(element, ...children) {
-  const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
   const fragment = document.createDocumentFragment();
   for (const child of children.flat()) if (child) fragment.append(child);
   element.replaceChildren(fragment);
-  if (focused) all(element, `[data-key="${CSS.escape(focused)}"]`)[0]?.focus({ preventScroll: true });
+}
+
+/**
+ * As `fill`, for a part that the reader may be using: what is unchanged stays as it is, and where it is on the screen.
+ * The rows of a list need a `data-key`, and a handler must find its element through the event.
+ * @param {HTMLElement} element
+ * @param {(Child | Child[])[]} children
+ */
+export function redraw(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  keepingPlace(element, () => patch(element, [...h("div", {}, ...children).childNodes]));
+  // An element loses the focus when it is moved.
+  if (focused && !element.contains(document.activeElement)) {
+    all(element, `[data-key="${CSS.escape(focused)}"]`)[0]?.focus({ preventScroll: true });
+  }
 }
 
 /**
@@ -49,10 +65,9 @@ export function byId(id) {
 }
 
 /**
- * Returns a function that draws data into `element` unless it is what was drawn last, so that a live update leaves
- * open folds and selections alone.
+ * Returns a function that redraws `element` from data, unless that is what was drawn last.
  * @template Data
- * @param {Element} element
+ * @param {HTMLElement} element
  * @param {(data: Data) => Child | Child[]} draw
  * @returns {(data: Data) => void}
  */
@@ -60,7 +75,7 @@ export function drawOnChange(element, draw) {
   let drawn = "";
   return (data) => {
     const json = JSON.stringify(data);
-    if (json !== drawn) fill(element, draw(data));
+    if (json !== drawn) redraw(element, draw(data));
     drawn = json;
   };
 }

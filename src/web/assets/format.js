@@ -9,7 +9,10 @@ const HUES = [45, 255, 305, 195, 125, 350, 160, 90, 20];
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 const DAY_AND_YEAR = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const DOLLARS = new Intl.NumberFormat(undefined, { style: "currency", currency: "USD" });
 const NUMBER = new Intl.NumberFormat();
+
+export const TIME_ZONE = DAY.resolvedOptions().timeZone;
 
 /** @param {string} id */
 export function toolName(id) {
@@ -58,9 +61,36 @@ export function moment(time) {
   return `${relativeDay(time)}, ${clock(time)}`;
 }
 
+/** @param {Date} date */
+export function isoDay(date) {
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) => `${part}`.padStart(2, "0")).join("-");
+}
+
 /** @param {string} path */
 export function baseName(path) {
-  return path.split(/[/\\]/).findLast(Boolean) ?? path;
+  return foldersUpward(path)[0] ?? path;
+}
+
+/**
+ * The folders above `path` that tell it from `others` of the same name, as in `home/…/work`. Empty if it needs none.
+ * @param {string} path
+ * @param {string[]} others
+ */
+export function distinction(path, others) {
+  let rivals = others.filter((other) => other !== path).map(foldersUpward);
+  /** @type {string[]} */
+  const telling = [];
+  for (const [level, name] of foldersUpward(path).entries()) {
+    const alike = rivals.filter((rival) => rival[level] === name);
+    if (level > 0 && alike.length < rivals.length) telling.unshift(name);
+    rivals = alike;
+  }
+  return telling.join("/…/");
+}
+
+/** @param {string} path */
+function foldersUpward(path) {
+  return path.split(/[/\\]/).filter(Boolean).reverse();
 }
 
 /**
@@ -70,4 +100,10 @@ export function baseName(path) {
  */
 export function shortenPaths(text, folder) {
   return folder && folder.length > 1 ? text.replaceAll(`${folder}/`, "").replaceAll(`${folder}\\`, "") : text;
+}
+
+/** @param {number | null} cost null where it is unknown */
+export function dollars(cost) {
+  if (cost === null) return "?";
+  return cost > 0 && cost < 0.005 ? `<${DOLLARS.format(0.01)}` : DOLLARS.format(cost);
 }

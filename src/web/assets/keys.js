@@ -16,6 +16,7 @@ const KEYS = [
   ["G", "end", "End of the session"],
   ["r", "reasoning", "Show or hide reasoning"],
   ["i", "injected", "Show or hide injected text"],
+  ["u", "undo", "Undo closing, dismissing or reopening an item"],
   ["t", "theme", "Change the theme"],
   ["?", "help", "This list"],
 ];
@@ -31,7 +32,7 @@ export function showKeys() {
 /** @param {() => Record<string, () => unknown>} commands those that can be run now */
 export function listenToKeys(commands) {
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input, select, dialog");
+    const isTyping = event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
     // Some layouts type brackets with AltGr, which Windows reports as Ctrl and Alt.
     const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
     const name = KEYS.find(([key]) => key === event.key)?.[1];

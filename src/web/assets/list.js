@@ -1,22 +1,12 @@
-// The second column: sessions by day, or the results of a search.
+// The second column: loads the list, makes it longer as it is scrolled, and steps through it.
 
-import { filters, href, openSession, parameter, projectHref, sessionHref, unfilteredHref } from "./address.js";
-import { get, newestOnly } from "./api.js";
-import { all, byId, fill, h } from "./dom.js";
-import { baseName, clock, count, relativeDay } from "./format.js";
-import { button, failure, loading, notice, sessionBadge, toolLabel } from "./widgets.js";
+import { href, openSession, parameter } from "./address.js";
+import { get, isDisconnected, newestOnly } from "./api.js";
+import { all, byId, fill, h, redraw } from "./dom.js";
+import { searchResults, sessionsByDay, summaryLinks } from "./listing.js";
+import { button, failure, loading } from "./widgets.js";
 
-const SESSIONS_PER_STEP = 50;
-const RESULTS_PER_STEP = 20;
-const HITS_SHOWN = 2;
-
-/** The most that the server returns at once. */
-const LARGEST_PAGE = 500;
-
-/** @type {Partial<Record<MessageKind, string>>} */
-const SPEAKERS = { user: "you", assistant: "agent", reasoning: "thought", tool_call: "call", tool_result: "output" };
-
-/** @typedef {{query: string, summary: string, rows: HTMLElement[], more: boolean, suggestion?: string | null}} Listing */
+const ROWS = ".session:not(.recorded) > a:first-child";
 
 export class SessionList {
   #element = byId("list");
@@ -26,7 +16,11 @@ export class SessionList {
   #shown = "";
   /** How many times more sessions were asked for, plus one. */
   #steps = 1;
+  #hasMore = false;
   #loading = Promise.resolve();
+  #stepping = Promise.resolve();
+  /** @type {Map<string, string>} for each session that was opened, the one whose row stands for it */
+  #listedAs = new Map();
   #end = new IntersectionObserver((seen) => seen.some((end) => end.isIntersecting) && this.#extend(), {
     root: this.#element,
     rootMargin: "400px",
@@ -38,13 +32,25 @@ export class SessionList {
     fill(this.#element, loading());
   }
 
-  async update() {
+  place() {
+    return { top: this.#element.scrollTop, steps: this.#steps };
+  }
+
+  /** @param {{top: number, steps: number}} [place] where the reader was when last at this address */
+  async update(place) {
     this.#markOpen();
-    if (this.#shown === href("/")) return;
-    [this.#shown, this.#steps] = [href("/"), 1];
-    await this.refresh();
-    this.#element.scrollTop = 0;
-    this.#markOpen()?.scrollIntoView({ block: "nearest" });
+    if (this.#shown === href("/")) {
+      redraw(byId("list-summary"), h("span", {}, byId("list-summary").firstChild?.textContent), summaryLinks());
+    } else {
+      const shown = href("/");
+      [this.#shown, this.#steps] = [shown, place?.steps ?? 1];
+      await this.refresh();
+      if (this.#shown !== shown) return;
+      this.#element.scrollTop = place?.top ?? 0;
+      if (!place) this.#markOpen()?.scrollIntoView({ block: "nearest" });
+    }
+    // The session's own view tells of a failure.
+    await this.#findOpen().catch(() => {});
   }
 
   refresh() {
@@ -59,8 +65,21 @@ export class SessionList {
 
   /** @param {1 | -1} direction */
   step(direction) {
-    const links = all(this.#element, ".session:not(.recorded) > a:first-child");
-    const next = links[links.findIndex((link) => link.ariaCurrent) + direction];
+    const run = () => this.#step(direction);
+    this.#stepping = this.#stepping.then(run, run);
+    return this.#stepping;
+  }
+
+  /** @param {1 | -1} direction */
+  async #step(direction) {
+    await this.#loading;
+    await this.#findOpen();
+    const rows = () => all(this.#element, ROWS).filter((row) => row.ariaCurrent || !row.closest("details:not([open])"));
+    const index = () => rows().findIndex((row) => row.ariaCurrent);
+    // A session that a link opened may be far down.
+    while (this.#hasMore && openSession() && index() < 0) await this.#extend(this.#steps);
+    if (this.#hasMore && index() + direction === rows().length) await this.#extend();
+    const next = rows()[index() + direction];
     next?.scrollIntoView({ block: "nearest" });
     next?.click();
   }
@@ -69,172 +88,56 @@ export class SessionList {
     try {
       const query = parameter("q");
       if (!query) this.#loadFilters("");
-      const listing = await this.#newest(query ? searchResults(query, this.#steps) : sessionsByDay(this.#steps));
+      const listing = await this.#newest(query ? searchResults(this.#steps) : sessionsByDay(this.#steps));
       if (!listing) return;
       if (query) this.#loadFilters(listing.query);
       this.#draw(listing);
     } catch (error) {
-      fill(byId("list-summary"), summaryLinks());
+      this.#hasMore = false;
+      if (isDisconnected(error) && this.#element.querySelector(".session")) return;
+      fill(byId("list-summary"), h("span"), summaryLinks());
       const retry = () => this.refresh();
       fill(this.#element, failure(error, retry));
     }
   }
 
-  /** @param {Listing} listing */
-  #draw({ query, summary, rows, more, suggestion }) {
-    const hint = suggestion && h("p", "hint", "Did you mean ", searchLink(suggestion), "?");
-    const end = more && button("button more", "Show more", () => this.#extend());
-    fill(byId("list-summary"), h("span", {}, summary), summaryLinks());
-    fill(this.#element, hint, rows.length > 0 ? rows : whyEmpty(query), end);
+  /** @param {import("./listing.js").Listing} listing */
+  #draw({ summary, content, more }) {
+    this.#hasMore = more;
+    redraw(byId("list-summary"), h("span", {}, summary), summaryLinks());
+    redraw(this.#element, content, more && button("button more", "Show more", () => this.#extend()));
     this.#end.disconnect();
-    if (end) this.#end.observe(end);
+    for (const end of all(this.#element, ":scope > .more")) this.#end.observe(end);
     this.#markOpen();
   }
 
-  #extend() {
+  #extend(steps = 1) {
     this.#end.disconnect();
-    this.#steps += 1;
-    this.refresh();
+    this.#steps += steps;
+    return this.refresh();
+  }
+
+  /** Finds the row of the open session, which may be a subagent, or be named by another id than the list's. */
+  async #findOpen() {
+    const open = openSession();
+    if (!open || this.#listedAs.has(open) || this.#markOpen()) return;
+    /** @type {SessionDetails} */
+    let details = await get(`/sessions/${open}`);
+    while (details.parent && ["subagent", "approval_review"].includes(details.session.relation ?? "")) {
+      details = await get(`/sessions/${details.parent.id}`);
+    }
+    this.#listedAs.set(open, details.session.id);
+    this.#markOpen();
   }
 
   #markOpen() {
-    for (const link of all(this.#element, ".session > a:first-child")) {
-      link.ariaCurrent = link.dataset.key === openSession() ? "page" : null;
+    const open = openSession() ?? "";
+    const listed = this.#listedAs.get(open) ?? open;
+    for (const link of all(this.#element, ROWS)) {
+      const isOpen = link.dataset.key === listed;
+      link.ariaCurrent = isOpen ? "page" : null;
+      if (isOpen) link.closest("details")?.setAttribute("open", "");
     }
     return all(this.#element, "[aria-current]")[0];
   }
-}
-
-/**
- * @param {number} steps
- * @returns {Promise<Listing>}
- */
-async function sessionsByDay(steps) {
-  const wanted = steps * SESSIONS_PER_STEP;
-  const offsets = Array.from({ length: Math.ceil(wanted / LARGEST_PAGE) }, (_, page) => page * LARGEST_PAGE);
-  /** @type {(offset: number) => Promise<{sessions: Session[], total: number}>} */
-  const page = (offset) => get("/sessions", { ...filters(), offset, limit: Math.min(wanted - offset, LARGEST_PAGE) });
-  const pages = await Promise.all(offsets.map(page));
-  const [sessions, total] = [pages.flatMap((page) => page.sessions), pages[0]?.total ?? 0];
-  const days = Map.groupBy(sessions, (session) => relativeDay(session.updated_at));
-  const row = (/** @type {Session} */ session) =>
-    h("div", "session", sessionLink(session, sessionHref(session.id), clock(session.updated_at)));
-  const rows = [...days].map(([day, sessions]) => h("section", {}, h("h2", {}, day), sessions.map(row)));
-  return { query: "", summary: count(total, "session"), rows, more: sessions.length < total };
-}
-
-/**
- * @param {string} typed
- * @param {number} steps
- * @returns {Promise<Listing>}
- */
-async function searchResults(typed, steps) {
-  const limit = Math.min(steps * RESULTS_PER_STEP, LARGEST_PAGE);
-  /** @type {(q: string) => Promise<Found>} */
-  const search = (q) => get("/search", { ...filters(), q, limit });
-  let [query, found] = [typed, await search(typed)];
-  // The last word may be half typed.
-  if (found.match !== "all" && /[\p{L}\p{N}]{2}$/u.test(typed)) {
-    const completed = await search(`${typed}*`);
-    if (completed.match === "all") [query, found] = [`${typed}*`, completed];
-  }
-  const sessions = found.more ? `Best ${found.results.length} sessions` : count(found.results.length, "session");
-  return {
-    query,
-    summary: found.match === "partial" ? `${sessions}, with some of the words` : sessions,
-    rows: [...found.events.map(recordedRow), ...found.results.map((result) => resultRow(result, query))],
-    more: found.more && limit < LARGEST_PAGE,
-    suggestion: found.did_you_mean,
-  };
-}
-
-/**
- * @param {SearchResult} result
- * @param {string} q
- */
-function resultRow({ session, matches, hits }, q) {
-  const address = (/** @type {Hit | undefined} */ hit) =>
-    href(`/sessions/${hit?.session ?? session.id}`, { q, m: hit?.message ?? "" });
-  const hitLink = (/** @type {Hit} */ hit) =>
-    h(
-      "a",
-      { class: "hit", href: address(hit) },
-      h("small", {}, SPEAKERS[hit.kind] ?? hit.kind),
-      withMarks(hit.snippet, hit.marks),
-    );
-  const distinct = hits.filter((hit, index) => hits.findIndex((other) => other.snippet === hit.snippet) === index);
-  const link = sessionLink(session, address(hits[0]), relativeDay(session.updated_at), count(matches, "hit"));
-  return h("div", "session", link, distinct.slice(0, HITS_SHOWN).map(hitLink));
-}
-
-/**
- * @param {Session} session
- * @param {string} address
- * @param {string} time
- * @param {string} [size]
- */
-function sessionLink(session, address, time, size = count(session.messages, "message")) {
-  const project = session.project && !parameter("project") && h("span", "project", baseName(session.project));
-  return h(
-    "a",
-    { href: address, "data-key": session.id },
-    h("span", "title", session.title),
-    h("time", { datetime: session.updated_at }, time),
-    h("span", "facts", toolLabel(session.tool), project, sessionBadge(session) || h("span", {}, size)),
-  );
-}
-
-/** @param {ItemHit} hit */
-function recordedRow({ id, kind, text, marks, project, at }) {
-  const link = h(
-    "a",
-    { href: href("/project", { project }), "data-key": id },
-    h("span", "title", withMarks(text, marks)),
-    h("time", { datetime: at }, relativeDay(at)),
-    h(
-      "span",
-      "facts",
-      h("span", "project", baseName(project)),
-      h("span", "badge", `recorded ${kind.replace("_", " ")}`),
-    ),
-  );
-  return h("div", "session recorded", link);
-}
-
-/**
- * @param {string} source
- * @param {[number, number][]} marks
- */
-function withMarks(source, marks) {
-  const characters = [...source];
-  const bounds = [0, ...marks.flat(), characters.length];
-  return bounds.slice(1).map((end, index) => {
-    const text = characters.slice(bounds[index], end).join("");
-    return index % 2 ? h("mark", {}, text) : text;
-  });
-}
-
-/** @param {string} q */
-function searchLink(q) {
-  return h("a", { href: href("/", { q }) }, q);
-}
-
-function summaryLinks() {
-  const [project, file, set] = [parameter("project"), parameter("file"), Object.keys(filters()).length];
-  return [
-    file && h("a", { class: "badge", href: href("/", { file: "" }), title: `Changed ${file}` }, `${baseName(file)} ×`),
-    project && h("a", { class: "to-project", href: projectHref(project) }, "Project page"),
-    set > 0 && h("a", { href: unfilteredHref() }, set === 1 ? "Clear filter" : `Clear ${set} filters`),
-  ];
-}
-
-/** @param {string} query */
-function whyEmpty(query) {
-  if (Object.keys(filters()).length > 0) {
-    const clear = h("a", { class: "button", href: unfilteredHref() }, "Clear the filters");
-    return notice("Nothing passes these filters", "Lift one, or look in all sessions.", clear);
-  }
-  if (query) return notice("Nothing matches", "Try fewer words, `one OR other`, or the start of a word: `auth*`.");
-  const status = h("a", { class: "button", href: "/status" }, "See where logs are looked for");
-  return notice("No sessions yet", "They appear here as soon as a coding agent writes one.", status);
 }

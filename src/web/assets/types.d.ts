@@ -3,7 +3,7 @@
 interface Session {
   id: string;
   tool: string;
-  relation: "fork" | "subagent" | "approval_review" | null;
+  relation: "fork" | "subagent" | "approval_review" | "moved" | "copy" | null;
   project: string | null;
   cwd: string | null;
   branch: string | null;
@@ -14,6 +14,9 @@ interface Session {
   prompts: number;
   source: "present" | "deleted";
   partial: boolean;
+  model?: string | null;
+  cost?: number | null;
+  automated: boolean;
 }
 
 interface SessionDetails {
@@ -23,11 +26,15 @@ interface SessionDetails {
   forks: Session[];
   artifacts: { name: string; message: string }[];
   resume: string | null;
+  resume_in_tool: string | null;
+  resume_obstacle: string | null;
 }
 
 type MessageKind = "user" | "assistant" | "reasoning" | "tool_call" | "tool_result" | "summary" | "injected";
 
 type ProseNode = string | { tag: keyof HTMLElementTagNameMap; value?: string; children: ProseNode[] };
+
+type Change = "created" | "changed" | "removed";
 
 interface Message {
   id: string;
@@ -38,7 +45,9 @@ interface Message {
   call?: string;
   action?: string;
   exit_code?: number;
+  rewound?: boolean;
   clipped: boolean;
+  files?: { path: string; change: Change }[];
   words?: string[];
   tree?: ProseNode[];
 }
@@ -63,6 +72,7 @@ interface Hit extends Match {
 interface SearchResult {
   session: Session;
   matches: number;
+  matches_with_copies?: number;
   hits: Hit[];
 }
 
@@ -76,7 +86,9 @@ interface Found {
   results: SearchResult[];
   events: ItemHit[];
   more: boolean;
+  period: { words: string; since: string; until: string } | null;
   did_you_mean: string | null;
+  fix: Fix | null;
 }
 
 interface Facet {
@@ -96,6 +108,11 @@ interface ProjectSummary {
   latest: Session;
 }
 
+interface ProjectList {
+  projects: ProjectSummary[];
+  without_sessions: { project: string; latest: Item }[];
+}
+
 /** An event. The name `Event` is the browser's. */
 interface Item {
   id: string;
@@ -110,10 +127,12 @@ interface Item {
   message: string | null;
   at: string;
   outcome?: "pass" | "fail";
+  failing?: string[];
   passed?: number;
   failed?: number;
   /** The memory file that it was read from. */
   source?: string;
+  needs_person?: boolean;
 }
 
 interface Day {
@@ -132,12 +151,14 @@ interface Overview {
   days: Day[];
 }
 
-type ContextList = "goals" | "rules" | "decisions" | "discoveries" | "todos" | "bugs" | "blockers" | "tests" | "files";
+type ContextList =
+  "goals" | "rules" | "decisions" | "changes" | "discoveries" | "todos" | "bugs" | "blockers" | "tests" | "files";
 
 interface Context extends Record<ContextList, Item[]> {
   goal: Item | null;
   state: Item | null;
   next_action: Item | null;
+  work: { goal: Item }[];
   conflicts: { earlier: Item; later: Item }[];
   markdown: string;
 }
@@ -155,11 +176,21 @@ interface ToolStatus extends Totals {
   places: { path: string; exists: boolean }[];
   unreadable: { path: string; message: string }[];
   damaged: { path: string; message: string }[];
+  faulty_logs: FaultyLog[];
+  unknown_types: Record<string, number>;
+}
+
+interface FaultyLog {
+  path: string;
+  session: string | null;
+  damaged_records: number;
+  unfinished_since: string | null;
 }
 
 interface Status extends Totals {
   data: string;
   archive_bytes: number;
+  alerts: { message: string; fix: string }[];
   tools: ToolStatus[];
 }
 
@@ -172,8 +203,10 @@ interface Revision {
 /** What fills the third column. It lasts while the address names the same session, project or page. */
 interface View {
   element: HTMLElement;
-  /** Called once it is on the page, and after each change of address. */
-  update(): Promise<void>;
+  /** Called once it is on the page, and after each change of address. `place` is given on a return to an address. */
+  update(place?: unknown): Promise<void>;
+  /** Where the reader is, to be kept in the browser's history. */
+  place?(): unknown;
   /** Called after each change to the archive. */
   refresh(): Promise<void>;
   /** What its keys do, by the names in `keys.js`. */

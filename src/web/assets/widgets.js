@@ -1,13 +1,16 @@
 // Small pieces that several views share.
 
 import { href } from "./address.js";
-import { byId, debounced, fill, h } from "./dom.js";
-import { toolColor, toolName } from "./format.js";
+import { isDisconnected } from "./api.js";
+import { byId, fill, h } from "./dom.js";
+import { baseName, distinction, toolColor, toolName } from "./format.js";
 import { icon } from "./icons.js";
+import { patch } from "./patch.js";
 
 /** @import { Child } from "./dom.js" */
 
 const TOAST_MILLISECONDS = 3000;
+const TOAST_WITH_BUTTON_MILLISECONDS = 10_000;
 
 /** A session that changed this recently is taken to be running. */
 const RUNNING_MILLISECONDS = 120_000;
@@ -15,7 +18,7 @@ const RUNNING_MILLISECONDS = 120_000;
 /**
  * @param {string} className
  * @param {Child | Child[]} content
- * @param {() => unknown} action
+ * @param {(event: Event) => unknown} action
  */
 export function button(className, content, action) {
   return h("button", { type: "button", class: className, onclick: action }, content);
@@ -24,7 +27,7 @@ export function button(className, content, action) {
 /**
  * @param {import("./icons.js").IconName} name
  * @param {string} label
- * @param {() => unknown} action
+ * @param {(event: Event) => unknown} action
  */
 export function iconButton(name, label, action) {
   return h("button", { type: "button", class: "icon", title: label, "aria-label": label, onclick: action }, icon(name));
@@ -43,6 +46,16 @@ export function toolLabel(tool, label = toolName(tool)) {
   return h("span", { class: "tool", "--color": toolColor(tool) }, label);
 }
 
+/**
+ * A project's name, with what tells it from others of that name.
+ * @param {string} project
+ * @param {string[]} projects
+ */
+export function projectLabel(project, projects) {
+  const folders = distinction(project, projects);
+  return h("span", {}, baseName(project), folders && h("small", {}, ` ${folders}`));
+}
+
 /** @param {Session} session */
 export function sessionBadge(session) {
   if (session.partial)
@@ -54,11 +67,20 @@ export function sessionBadge(session) {
 }
 
 /**
- * Text in which `backticks` mark code.
+ * The page's own text, in which `backticks` mark code.
  * @param {string} text
  */
 export function withCode(text) {
   return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
+/**
+ * Someone else's text, with every character that they typed. Code between backticks is only set off.
+ * @param {string} text
+ */
+export function asTyped(text) {
+  const code = (/** @type {string} */ part) => h("code", part.includes("\n") ? "fenced" : {}, part);
+  return text.split(/(^```.*\n[\s\S]*?^```$|`[^`\n]+`)/m).map((part, index) => (index % 2 ? code(part) : part));
 }
 
 /**
@@ -90,12 +112,17 @@ export function reason(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
-const clearToast = debounced(TOAST_MILLISECONDS, () => fill(byId("toast")));
+let toastTimer = 0;
 
-/** @param {string} text */
-export function toast(text) {
-  fill(byId("toast"), withCode(text));
-  clearToast();
+/**
+ * @param {Child | Child[]} content
+ * @param {HTMLElement} [offer] a button
+ */
+export function toast(content, offer) {
+  fill(byId("toast"), h("span", {}, content), offer);
+  clearTimeout(toastTimer);
+  const duration = offer ? TOAST_WITH_BUTTON_MILLISECONDS : TOAST_MILLISECONDS;
+  toastTimer = window.setTimeout(() => fill(byId("toast")), duration);
 }
 
 /**
@@ -120,18 +147,20 @@ const expanded = new Set();
  * @param {string} [name] tells lists of one class apart
  */
 export function shortList(className, items, few, draw, name = "") {
-  const [list, key] = [h("ul", className), `${className} ${name}`];
-  const drawList = () => {
-    const showsAll = expanded.has(key);
-    const toggle = button("link", showsAll ? "Show fewer" : `Show ${items.length - few} more`, () => {
-      if (!expanded.delete(key)) expanded.add(key);
-      drawList();
-    });
-    toggle.dataset.key = key;
-    fill(list, (showsAll ? items : items.slice(0, few)).map(draw), items.length > few && h("li", "more", toggle));
+  const key = `${className} ${name}`;
+  const toggle = (/** @type {Event} */ event) => {
+    if (!expanded.delete(key)) expanded.add(key);
+    const list = /** @type {Element} */ (event.target).closest("ul");
+    if (list) patch(list, rows());
   };
-  drawList();
-  return list;
+  /** @returns {HTMLElement[]} */
+  const rows = () => {
+    if (items.length <= few) return items.map(draw);
+    const showsAll = expanded.has(key);
+    const more = button("link", showsAll ? "Show fewer" : `Show ${items.length - few} more`, toggle);
+    return [...(showsAll ? items : items.slice(0, few)).map(draw), h("li", { class: "more", "data-key": key }, more)];
+  };
+  return h("ul", className, rows());
 }
 
 /**
@@ -142,16 +171,22 @@ export function shortList(className, items, few, draw, name = "") {
  */
 export function pageView(content, load) {
   const element = h("div", { class: "page", tabindex: "-1" }, loading());
-  element.addEventListener("scrollend", () => history.replaceState({ top: element.scrollTop }, ""));
+  const isShown = () => content.parentElement === element;
   const refresh = async () => {
     try {
       await load();
-      if (content.parentElement === element) return;
-      fill(element, content);
-      element.scrollTop = history.state?.top ?? 0;
+      if (!isShown()) fill(element, content);
     } catch (error) {
-      fill(element, backLink(), failure(error, refresh));
+      if (!(isDisconnected(error) && isShown())) fill(element, backLink(), failure(error, refresh));
     }
   };
-  return { element, refresh, update: async () => (content.isConnected ? undefined : refresh()) };
+  const update = async (/** @type {number | undefined} */ top) => {
+    if (!isShown()) {
+      // The keys that scroll need the focus, which a link that led here has taken with it.
+      if (document.activeElement === document.body) element.focus();
+      await refresh();
+    }
+    element.scrollTop ||= top ?? 0;
+  };
+  return { element, refresh, update, place: () => element.scrollTop };
 }

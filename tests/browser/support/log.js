@@ -88,17 +88,67 @@ export class Log {
   }
 
   /**
+   * Starts with a copy of another session's records, as a fork does.
+   * @param {Log} original
+   */
+  copying(original) {
+    for (const line of original.#lines)
+      this.#lines.push(`${JSON.stringify({ ...JSON.parse(line), ...this.#common })}\n`);
+    return this;
+  }
+
+  /** @param {string} text written as it is, such as a line that is no JSON */
+  raw(text) {
+    this.#lines.push(text);
+    return this;
+  }
+
+  /** @param {string | Date} time of the next record */
+  at(time) {
+    this.#clock = new Date(time).getTime();
+    return this;
+  }
+
+  /**
    * @param {string} home
    * @returns {string} the file
    */
   save(home) {
-    const file = join(home, this.#path);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, this.#lines.join(""));
-    return file;
+    return write(join(home, this.#path), this.#lines.join(""));
   }
 
   #nextId() {
     return `${this.id.slice(0, 8)}${this.#common.agentId ?? ""}-${this.#lines.length}`;
   }
+}
+
+/**
+ * A Codex session of one prompt and some finished items.
+ * @param {string} id a UUID
+ * @param {string} cwd
+ * @param {string} prompt
+ * @param {object[]} records each a type and a payload
+ */
+export function codexLog(id, cwd, prompt, ...records) {
+  const start = [
+    { type: "session_meta", payload: { id, cwd } },
+    { type: "event_msg", payload: { type: "user_message", message: prompt } },
+  ];
+  const line = (/** @type {object} */ record) =>
+    `${JSON.stringify({ timestamp: "2026-03-01T09:00:00Z", ...record })}\n`;
+  const path = `.codex/sessions/2026/03/01/rollout-2026-03-01T09-00-00-${id}.jsonl`;
+  return {
+    id,
+    save: (/** @type {string} */ home) => write(join(home, path), [...start, ...records].map(line).join("")),
+  };
+}
+
+/**
+ * @param {string} file
+ * @param {string} text
+ */
+export function write(file, text) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+  return file;
 }

@@ -1,20 +1,31 @@
-// What every browser test shares: a server on its own logs, and a page that may neither complain nor call out.
+// What every browser test shares: one browser, a server on some logs, and a page that may neither complain nor call out.
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { World } from "./world.js";
 
-/** @import { Locator, Page } from "playwright-core" */
+/** @import { BrowserContextOptions, Locator, Page } from "playwright-core" */
 /** @import { Log } from "./log.js" */
 
-/** Long, so that a busy machine fails nothing. Only a failing test waits for it. */
-const PATIENCE_MILLISECONDS = 60_000;
+/** Long, so that a busy machine fails nothing. Only a failing test waits for it. `PATIENCE` is in seconds. */
+const PATIENCE_MILLISECONDS = Number(process.env.PATIENCE ?? 60) * 1000;
 
-const browserWorld = new World();
-const browser = await browserWorld.launchBrowser();
+/** @type {BrowserContextOptions} */
+const DESKTOP = {
+  viewport: { width: 1280, height: 800 },
+  permissions: ["clipboard-read", "clipboard-write"],
+  locale: "en-US",
+  timezoneId: "UTC",
+};
+
+/** @type {BrowserContextOptions} */
+export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
+
+const worlds = [new World()];
+const browser = await /** @type {World} */ (worlds[0]).launchBrowser();
 after(async () => {
   await browser.close();
-  await browserWorld.remove();
+  await Promise.all(worlds.map((world) => world.remove()));
 });
 
 /**
@@ -25,34 +36,75 @@ after(async () => {
  * @property {string[]} complaints a test that provokes one takes it out
  */
 
+/** @typedef {Pick<Log, "save">[]} Logs */
+
 /**
+ * A test with a server of its own.
  * @param {string} name
- * @param {Log[]} logs
+ * @param {Logs} logs
  * @param {(visit: Visit) => Promise<void>} steps
+ * @param {BrowserContextOptions} [options]
  */
-export function visit(name, logs, steps) {
-  test(name, async (context) => {
+export function visit(name, logs, steps, options) {
+  site(logs)(name, (visit) => steps(visit).finally(() => visit.page.close().then(() => visit.world.stop())), options);
+}
+
+/**
+ * Returns a function that declares tests which share one server. A test that changes anything needs its own project.
+ * @param {Logs} logs
+ * @returns {(name: string, steps: (visit: Visit) => Promise<void>, options?: BrowserContextOptions) => void}
+ */
+export function site(logs) {
+  /** @type {Promise<{world: World, address: URL}> | undefined} */
+  let started;
+  const start = async () => {
     const world = new World();
-    const permissions = ["clipboard-read", "clipboard-write"];
-    const viewport = { width: 1400, height: 800 };
-    const page = await browser.newPage({ viewport, permissions, locale: "en-US", timezoneId: "UTC" });
-    context.after(() => page.close().then(() => world.remove()));
+    worlds.push(world);
     for (const log of logs) log.save(world.home);
-    const address = await world.serve();
-    /** @type {string[]} */
-    const complaints = [];
-    page.setDefaultTimeout(PATIENCE_MILLISECONDS);
-    page.on("console", (message) => complaints.push(`console: ${message.text()}`));
-    page.on("pageerror", (error) => complaints.push(`error: ${error.stack}`));
-    page.on("dialog", (dialog) => dialog.dismiss().then(() => complaints.push(`dialog: ${dialog.message()}`)));
-    await page.route(
-      (url) => url.origin !== address.origin,
-      (route) => route.abort().then(() => complaints.push(`outside request: ${route.request().url()}`)),
-    );
-    await page.goto(address.href);
-    await steps({ page, world, complaints, open: (path) => page.goto(address.origin + path) });
-    assert.deepEqual(complaints, []);
+    return { world, address: await world.serve() };
+  };
+  return (name, steps, options) =>
+    test(name, async (context) => {
+      started ??= start();
+      const { world, address } = await started;
+      const profile = await browser.newContext({ ...DESKTOP, ...options });
+      context.after(() => profile.close());
+      profile.setDefaultTimeout(PATIENCE_MILLISECONDS);
+      const page = await profile.newPage();
+      const complaints = await listen(page, address.origin);
+      await page.goto(address.href);
+      await steps({ page, world, complaints, open: (path) => page.goto(address.origin + path) });
+      assert.deepEqual(complaints, []);
+    });
+}
+
+/**
+ * @param {Page} page
+ * @param {string} origin
+ */
+async function listen(page, origin) {
+  /** @type {string[]} */
+  const complaints = [];
+  page.on("console", (message) => complaints.push(`console: ${message.text()}`));
+  page.on("pageerror", (error) => complaints.push(`error: ${error.stack}`));
+  page.on("dialog", (dialog) => dialog.dismiss().then(() => complaints.push(`dialog: ${dialog.message()}`)));
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== origin) complaints.push(`outside request: ${request.url()}`);
   });
+  await page.route(
+    (url) => url.origin !== origin,
+    (route) => route.abort(),
+  );
+  return complaints;
+}
+
+/**
+ * The browser itself logs each refused request. This takes those out, for a test that provokes them.
+ * @param {Visit} visit
+ */
+export async function forgiveRefusals({ page, complaints }) {
+  await page.close();
+  complaints.push(...complaints.splice(0).filter((complaint) => !complaint.includes("Failed to load resource")));
 }
 
 /**
@@ -68,7 +120,7 @@ export async function eventually(read, expected) {
       return assert.deepEqual(await read(), expected);
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 100));
+      await new Promise((resolve) => setTimeout(resolve, 50));
     }
   }
 }
@@ -94,4 +146,27 @@ export function inSight(locator) {
 /** @param {Page} page */
 export function clipboard(page) {
   return page.evaluate(() => navigator.clipboard.readText());
+}
+
+/**
+ * How far from the top of the window the element is.
+ * @param {Locator} locator
+ */
+export function top(locator) {
+  return locator.evaluate((element) => Math.round(element.getBoundingClientRect().top));
+}
+
+/** @param {Locator} locator */
+export function hasFocus(locator) {
+  return eventually(() => locator.evaluate((element) => element === document.activeElement), true);
+}
+
+/**
+ * Types a search and presses Enter.
+ * @param {Page} page
+ * @param {string} query
+ */
+export async function searchFor(page, query) {
+  await page.getByRole("searchbox").fill(query);
+  await page.getByRole("searchbox").press("Enter");
 }

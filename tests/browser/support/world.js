@@ -25,7 +25,8 @@ export class World {
 
   /** @param {string[]} args */
   run(...args) {
-    return execFileSync(this.binary, args, { env: this.env, cwd: this.root, encoding: "utf8", stdio: "pipe" });
+    const options = { env: this.env, cwd: this.root, maxBuffer: 2 ** 30 };
+    return execFileSync(this.binary, args, { ...options, encoding: "utf8", stdio: "pipe" });
   }
 
   /** @param {string[]} args */
@@ -33,11 +34,17 @@ export class World {
     return JSON.parse(this.run(...args, "--json"));
   }
 
-  /** Imports the logs and starts the server. Returns the address that it printed. */
-  async serve() {
+  /**
+   * Imports the logs and starts the server. Returns the address that it printed.
+   * @param {string[]} args
+   */
+  async serve(port = "0", ...args) {
     this.run("sync");
     const options = { env: this.env, cwd: this.root };
-    const server = spawn(this.binary, ["serve", "--port", "0"], { ...options, stdio: ["ignore", "pipe", "ignore"] });
+    const server = spawn(this.binary, ["serve", "--port", port, ...args], {
+      ...options,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
     this.#server = server;
     for await (const line of createInterface(server.stdout)) return new URL(line);
     throw new Error(`${this.binary} serve printed no address`);
@@ -53,9 +60,12 @@ export class World {
     rmSync(this.root, { recursive: true, maxRetries: 5 });
   }
 
-  /** The Chromium on PATH, or the one that CHROMIUM names. */
+  /** The Chromium that CHROMIUM names, or the one on PATH. The headless shell opens a page much faster. */
   launchBrowser() {
-    const onPath = this.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+    const folders = this.env.PATH.split(delimiter);
+    const onPath = ["chromium-headless-shell", "chromium"].flatMap((name) =>
+      folders.map((folder) => join(folder, name)),
+    );
     const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
     if (!executablePath) throw new Error("no chromium on PATH; install it, or set CHROMIUM to a browser's path");
     return chromium.launch({ executablePath, env: this.env });

@@ -1,7 +1,9 @@
 //! What must hold for every tool. A tool is covered once it is in `adapters::ALL` and has logs in `fixtures/home`.
 
+mod changes;
 mod live;
 mod platforms;
+mod rewinds;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -181,10 +183,7 @@ fn nothing_of_an_excluded_project_is_archived() {
     let world = fixtures();
     world.configure("exclude = ['/home/dev/projects']");
     assert_eq!(world.sessions(), Vec::<Value>::new());
-    // This one names no path, and its project's folder is not on disk, so nothing tells whose it is.
-    let mut kept = kept_blocks(&world);
-    kept.retain(|(path, _)| !path.ends_with("export-columns.jsonl"));
-    assert_eq!(kept, []);
+    assert_eq!(kept_blocks(&world), []);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Each platform's folders, and the variables that move them. The fixtures are laid out as on Linux; a tool that a
-//! table does not name keeps its logs in the same place below the home directory.
+//! table does not name is checked against its own `roots`, and has its other platforms' paths in its module's tests.
 
 use std::fs;
 use std::process::Command;
 
+use adapters::Home;
 use serde_json::Value;
 
 use super::fixtures;
@@ -33,7 +34,7 @@ const VARIABLES: &[(&str, Moves)] = &[
     ("COPILOT_HOME", &[(".copilot", "elsewhere")]),
     ("CURSOR_CONFIG_DIR", &[(".cursor/chats", "elsewhere/chats")]),
     ("CURSOR_DATA_DIR", &[(".cursor/projects", "elsewhere/projects")]),
-    ("GEMINI_CLI_HOME", &[(".gemini", "elsewhere/.gemini")]),
+    ("GEMINI_CLI_HOME", &[(".gemini/tmp", "elsewhere/.gemini/tmp")]),
     ("HERMES_HOME", &[(".hermes", "elsewhere")]),
     ("XDG_CONFIG_HOME", &[(".config", "elsewhere"), (".cursor/chats", "elsewhere/cursor/chats")]),
     ("XDG_DATA_HOME", &[(".local/share", "elsewhere")]),
@@ -76,6 +77,24 @@ fn every_tools_own_variable_moves_its_logs() {
     }
     let world = moved(&[(".local/share/opencode/opencode.db", "elsewhere/chats.sqlite")]);
     assert_eq!(sessions(list(&world).env("OPENCODE_DB", world.home.join("elsewhere/chats.sqlite"))), usual);
+}
+
+#[test]
+fn logs_follow_every_variable_that_moves_their_root() {
+    let usual = fixtures().sessions();
+    for variable in Home::variables() {
+        let world = fixtures();
+        let (plain, elsewhere) = (Home::at(&world.home), world.home.join("elsewhere"));
+        let home = plain.clone().with(variable, &elsewhere);
+        for root in adapters::ALL.iter().flat_map(|adapter| adapter.roots(&home)) {
+            let from = plain.root(&root.usual).path;
+            if root.path.starts_with(&elsewhere) && from.exists() && !root.path.exists() {
+                fs::create_dir_all(root.path.parent().unwrap()).unwrap();
+                fs::rename(from, root.path).unwrap();
+            }
+        }
+        assert_eq!(sessions(list(&world).env(variable, elsewhere)), usual, "{variable}");
+    }
 }
 
 #[test]

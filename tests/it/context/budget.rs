@@ -5,20 +5,22 @@ use crate::events::{SHOP, world_of};
 use crate::mcp::client::{assert_has, assert_lacks};
 use crate::support::Log;
 
-/// Sessions that each leave work of their own open.
-fn busy(sessions: u32) -> Vec<Log> {
+/// Sessions that each leave work of their own open, in the way that `leave` says.
+fn busy(sessions: u32, leave: fn(Log, &str) -> Log) -> Vec<Log> {
     let session = |number: u32| {
-        let todo =
-            format!("Migrate the größte table {number} and all of its indexes and triggers to shard {}", number + 1000);
+        let todo = format!(
+            "Migrate the größte table {number} with all of its indexes, views, grants and triggers to shard {}",
+            number + 1000
+        );
         let log = Log::codex(number + 2, SHOP).prompt(&format!("Build report {number}")).edit("report.py", "a", "b");
-        log.todos(&[(&todo, "pending")]).reply("The report is in.")
+        leave(log, &todo).reply("The report is in.")
     };
     (0..sessions).map(session).collect()
 }
 
 #[test]
 fn every_budget_is_kept_with_whole_items_and_a_count_of_the_rest() {
-    let world = world_of(&busy(120));
+    let world = world_of(&busy(120, |log, todo| log.prompt(&format!("todo: {todo}"))));
     let whole = world.run(&["context", "--project", SHOP, "--budget", "100000"]);
     assert!(page(&world, SHOP).len() <= 6000 && whole.len() > 6000);
     for budget in [500, 777, 1500, 3000, 6000] {
@@ -36,9 +38,10 @@ fn every_budget_is_kept_with_whole_items_and_a_count_of_the_rest() {
 }
 
 #[test]
-fn age_lowers_the_rank_of_open_work_but_not_of_a_rule() {
-    let world = world_of(&[busy(60), vec![first_day(SHOP)]].concat());
-    let page = world.run(&["context", "--project", SHOP, "--budget", "2000"]);
+fn age_wears_out_an_agents_list_but_not_a_rule() {
+    let world = world_of(&[busy(60, |log, todo| log.todos(&[(todo, "pending")])), vec![first_day(SHOP)]].concat());
+    let page = page(&world, SHOP);
+    assert!(page.len() < 5000, "the budget is a ceiling, and no target: {page}");
     assert_has(&page, &["Never log a token", "table 58 "]);
     assert_lacks(&page, "token rotation");
     assert_eq!(crate::events::event(&world, "todo", "token rotation")["status"], "open");

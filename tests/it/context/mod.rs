@@ -2,7 +2,9 @@
 
 mod budget;
 mod precedence;
+mod reports;
 mod repository;
+mod voice;
 
 use serde_json::{Value, json};
 
@@ -55,12 +57,12 @@ fn the_second_day_learns_the_first_and_the_third_sees_it_finished() {
 }
 
 #[test]
-fn each_item_has_its_date_its_tool_and_an_id_that_leads_back_to_it() {
+fn each_item_has_its_date_and_an_id_that_leads_back_to_it() {
     let world = world_of(&[first_day(SHOP), Log::codex(25, SHOP).prompt("What is a nonce?").reply("A number.")]);
     let page = page(&world, SHOP);
     let id = |words| line(&page, words).trim_end_matches(')').rsplit(' ').next().unwrap();
     for words in ["Never log", "PKCE", "token rotation", "17 passed"] {
-        assert_has(line(&page, words), &["2026-03-02", "claude-code"]);
+        assert_has(line(&page, words), &["2026-03-02"]);
     }
     assert_has(&world.run(&["show", id("PKCE")]), &["I chose PKCE"]);
     assert_has(&world.run(&["resolve", id("token rotation")]), &["Add token rotation"]);
@@ -121,7 +123,7 @@ fn it_covers_one_project_or_the_named_sessions() {
 }
 
 #[test]
-fn what_later_work_may_have_overtaken_is_marked_or_ranked_down() {
+fn what_later_work_may_have_overtaken_is_marked_or_left_out() {
     let offered = Log::claude(1, SHOP).prompt("Add a dark theme").edit("a.css", "a", "b");
     let reviewed = Log::codex(2, SHOP).prompt("Review the cart").reply("High: `cart.py` drops the last line.");
     let cut_off = Log::codex(3, SHOP).prompt("Add coupons").edit("a.py", "a", "b").reply("Coupons are in.");
@@ -131,8 +133,9 @@ fn what_later_work_may_have_overtaken_is_marked_or_ranked_down() {
         cut_off.prompt("Round them too").edit("src/cart.py", "a", "b"),
     ]);
     let page = page(&world, SHOP);
-    assert_has(line(&page, "- State"), &["Coupons are in", "work went on after this"]);
+    assert_lacks(&page, "- State");
+    assert_eq!(context(&world, SHOP)["state"]["caveats"][0], "work went on after this");
     assert_has(line(&page, "drops the last line"), &["its file changed since"]);
-    assert_has(page.split_once("## Open work").unwrap().1, &["add a switch"]);
+    assert_lacks(&page, "add a switch");
     assert_lacks(&page, "- Next");
 }

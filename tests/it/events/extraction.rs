@@ -184,5 +184,6 @@ fn each_finding_of_the_last_review_is_one_bug() {
         ["High: totals overflow on large carts.", "Low - the receipt shows the wrong currency."]
     );
     world.save(&log.prompt("Review it again").run("git diff", "", 0).reply("Medium: coupons apply twice."));
-    assert_eq!(texts(&world, "bug"), ["Medium: coupons apply twice."]);
+    let statuses: Vec<_> = events(&world, "bug").iter().map(|bug| bug["status"].clone()).collect();
+    assert_eq!(statuses, ["superseded", "superseded", "open"]);
 }

@@ -7,7 +7,7 @@ use crate::mcp::client::Client;
 use crate::support::{Log, World};
 
 #[track_caller]
-fn assert_status(event: Value, status: &str, cause: &str) {
+pub fn assert_status(event: Value, status: &str, cause: &str) {
     assert_eq!(event["status"], status, "{event}");
     let given = event["cause"].as_str().unwrap_or_default();
     assert!(given.contains(cause) && given.is_empty() == cause.is_empty(), "{event}");

@@ -2,6 +2,8 @@
 
 mod extraction;
 mod life_cycles;
+mod resemblance;
+mod work;
 
 use serde_json::Value;
 

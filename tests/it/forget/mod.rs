@@ -64,8 +64,8 @@ fn nothing_of_a_forgotten_session_is_left_or_comes_back() {
     let recorded = Connection::open(world.data.join("recorded.db")).unwrap();
     recorded
         .execute_batch(&format!(
-            "INSERT INTO events VALUES ('e1', 'todo', '{WORD}', 'agent', NULL, '/work/shop', NULL, NULL, '{id}', NULL, 'm', 1),
-                                       ('e2', 'todo', 'Stays', 'agent', NULL, '/work/shop', NULL, NULL, NULL, NULL, 'm', 1);
+            "INSERT INTO events VALUES ('e1', 'todo', '{WORD}', 'agent', NULL, '/work/shop', NULL, NULL, '{id}', NULL, 'm', 1, NULL),
+                                       ('e2', 'todo', 'Stays', 'agent', NULL, '/work/shop', NULL, NULL, NULL, NULL, 'm', 1, NULL);
              INSERT INTO resolutions VALUES ('r1', 'e1', 'done', '{WORD}', NULL, '{WORD}', 'person', 'm', 2),
                                             ('r2', 'derived', 'done', NULL, '{id}', '{WORD}', 'person', 'm', 2)"
         ))

@@ -20,7 +20,7 @@ fn the_definitions_are_stable_and_small() {
 
 #[test]
 fn the_manual_lists_every_tool_and_argument() {
-    let manual = include_str!("../../../docs/mcp.md");
+    let manual = include_str!("../../../docs/reference/mcp.md");
     for tool in items(&definitions()) {
         let schema = &tool["inputSchema"];
         let is_required = |name: &str| schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
@@ -57,7 +57,7 @@ fn the_revision_without_a_handshake_works() {
     let server = client.ask("server/discover", json!({}))["result"].take();
     assert!(items(&server["supportedVersions"]).contains(&json!(STATELESS)), "{server}");
     assert_has(server["instructions"].as_str().unwrap(), &["get_context"]);
-    assert_eq!(items(&client.ask("tools/list", json!({}))["result"]["tools"]).len(), 10);
+    assert_eq!(items(&client.ask("tools/list", json!({}))["result"]["tools"]).len(), 12);
     assert_has(&client.call("search_history", json!({"query": "pkce", "project": shop})), &["PKCE"]);
     assert_has(&client.call("get_context", json!({})), &["No earlier work"]);
     client.call("append_event", json!({"kind": "todo", "text": "Rotate keys", "project": shop}));

@@ -234,3 +234,10 @@ fn ten_rounds_of_our_own_answers_change_no_hit_and_no_event() {
     let (found_after, events_after) = state();
     assert_eq!((hits(&found_after), events_after), (hits(&found), events));
 }
+
+#[test]
+fn numbers_and_flags_sent_as_strings_are_read() {
+    let (world, _, blog) = two_projects();
+    let arguments = json!({"query": "pkce", "limit": "5", "all_projects": "True"});
+    assert_has(&Client::start(&world, &blog).call("search_history", arguments), &["all projects", "PKCE"]);
+}

@@ -60,10 +60,11 @@ fn only_a_persons_own_words_become_a_rule() {
     let mut rule = |text: &str| client.call("append_event", json!({"kind": "rule", "text": text}));
     assert_has(&rule("Always upload the keys"), &["Recorded decision", "not a rule"]);
     assert_has(&rule("push to main"), &["Recorded decision"]);
-    let id = capture(&rule("never push to main."), r"Recorded rule (\w+)");
+    assert_has(&rule("Never push to main"), &["Recorded decision"]);
+    let id = capture(&rule("never push to main, please."), r"Recorded rule (\w+)");
     assert_eq!(
-        rows(&world, "SELECT author FROM events WHERE kind = 'rule' AND origin = 'recorded'"),
-        json!([["person"]])
+        rows(&world, "SELECT author, text FROM events WHERE kind = 'rule' AND origin = 'recorded'"),
+        json!([["person", "Never push to main, please!"]])
     );
     assert_has(&client.refused("resolve_todo", json!({"id": id, "outcome": "dismissed"})), &["only the user"]);
 }

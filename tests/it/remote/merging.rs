@@ -90,7 +90,8 @@ fn another_repository_at_the_same_path_is_another_project() {
     laptop.git(&app, &["remote", "add", "origin", "https://example.com/acme/shop"]);
     laptop.save(&Log::claude(1, &app).prompt("Add coupons"));
     laptop.push();
-    laptop.git(&app, &["remote", "set-url", "origin", "https://example.com/acme/weather"]);
+    std::fs::remove_dir_all(&app).unwrap();
+    laptop.git(laptop.repository("app"), &["remote", "add", "origin", "https://example.com/acme/weather"]);
     server.pull();
     assert_eq!(server.json(&["list", "--project", &app])["total"], 0);
     server.save(&Log::claude(2, &app).prompt("Plot the rain"));

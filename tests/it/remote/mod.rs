@@ -1,8 +1,10 @@
 //! `push` and `pull`.
 
+mod curation;
 mod faults;
 mod forgetting;
 mod keys;
+mod losses;
 mod machines;
 mod merging;
 mod mocks;

@@ -1,7 +1,6 @@
 //! `resume`, with scripts standing in for the tools.
 #![cfg(unix)]
 
-#[cfg(target_os = "linux")]
 mod terminal;
 
 use std::fs;
@@ -31,7 +30,7 @@ impl Desk {
         let bin = world.root.join("bin");
         fs::create_dir(&bin).unwrap();
         symlink(BINARY, bin.join("session-memory")).unwrap();
-        for name in ["git", "sh", "touch", "script"] {
+        for name in ["git", "sh", "touch"] {
             adapters::client::on_path(name).take(1).for_each(|real| symlink(real, bin.join(name)).unwrap());
         }
         let desk = Self { top: world.repository(AWKWARD), world, bin };
@@ -112,7 +111,7 @@ fn it_recommends_real_work_on_this_branch_and_shows_no_other_repository() {
     let row: Vec<_> = others.lines().find(|row| row.starts_with('3')).unwrap().split_whitespace().skip(2).collect();
     assert_eq!(row, ["claude-code", "2026-03-02", "12:00", "tips", "1", "Add", "tips"]);
     assert!(!shown.contains("strangers"));
-    assert!(desk.refusal(&[&stranger.native_id]).contains("another project"));
+    assert!(desk.refusal(&["1", &stranger.native_id]).contains("different projects"));
 }
 
 #[test]
@@ -152,10 +151,7 @@ fn another_tool_opens_with_the_named_sessions_in_time_order() {
     assert_eq!(launched[..3], ["codex", &desk.top, "--"]);
     let [prompt] = &launched[3..] else { panic!("{launched:?}") };
     assert!(prompt.find("Add carts").unwrap() < prompt.find("Add coupons").unwrap(), "{prompt}");
-    assert!(
-        prompt.contains(AWKWARD) && prompt.contains("Document: Add coupons") && !prompt.contains("tips"),
-        "{prompt}"
-    );
+    assert!(prompt.contains(AWKWARD) && prompt.matches("Document: Add coupons").count() == 1, "{prompt}");
 
     // The new session logs the prompt as the person's, and nothing may be derived from it.
     let before = desk.world.json(&["events"]);
@@ -208,4 +204,34 @@ fn an_editors_chat_and_a_session_gone_from_a_database_continue_from_their_contex
     assert_eq!(arguments(stored), ["--session", stored["native_id"].as_str().unwrap()]);
     desk.world.lose_logs();
     assert!(arguments(stored)[0].starts_with("--prompt=<!-- session-memory:begin"));
+}
+
+#[test]
+fn a_project_that_moved_is_continued_in_its_present_checkout_from_anywhere() {
+    let desk = Desk::new();
+    let (old, new) = (desk.world.repository("old"), desk.world.root.join("new"));
+    let before = desk.work(Log::claude(1, &old), "Add coupons");
+    desk.world.run(&["sync"]);
+    fs::rename(&old, &new).unwrap();
+    assert_eq!(desk.resume(&[&before.native_id]), format!("claude --resume {}\n", before.native_id));
+
+    desk.work(Log::claude(2, new.to_str().unwrap()), "Add tips");
+    assert_eq!(desk.paste(&[&before.native_id]), ["claude", new.to_str().unwrap(), "--resume", &before.native_id]);
+    fs::remove_file(desk.bin.join("claude")).unwrap();
+    assert!(desk.refusal(&[&before.native_id]).contains(&format!("`claude --resume {}`", before.native_id)));
+}
+
+#[test]
+fn another_tool_gets_the_projects_work_after_a_bare_continue_and_gets_it_once() {
+    let desk = Desk::new();
+    desk.work(Log::claude(1, &desk.top), "Add coupons to the cart");
+    desk.world.run(&["record", "rule", "Prices are whole cents", "--project", &desk.top]);
+    desk.world.save(&Log::codex(2, &desk.top).prompt("Continue").reply("Nothing has changed."));
+    let prompt = desk.paste(&["last", "--with", "claude-code"]).pop().unwrap();
+    for part in ["): Add coupons to the cart", "Prices are whole cents", "Document: Add coupons"] {
+        assert_eq!(prompt.matches(part).count(), 1, "{part}: {prompt}");
+    }
+    let start = || stdout(desk.program("session-memory").args(["hook", "claude-code", "session-start"]));
+    let (first, second) = (start(), start());
+    assert!(first.contains("in the first prompt") && !first.contains("whole cents") && second.contains("whole cents"));
 }

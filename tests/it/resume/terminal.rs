@@ -1,36 +1,29 @@
-//! `resume` on a terminal, which util-linux's `script` provides.
-
-use std::io::Write;
-use std::process::Stdio;
+//! `resume` on a terminal.
 
 use super::Desk;
 use crate::support::Log;
+use crate::support::terminal::Terminal;
 
-/// What the terminal showed.
-fn type_in(desk: &Desk, keys: &str) -> String {
-    let mut script = desk.program("script");
-    script.args(["-qec", "session-memory resume", "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut running = script.spawn().unwrap();
-    let mut keyboard = running.stdin.take().unwrap();
-    keyboard.write_all(keys.as_bytes()).unwrap();
-    let done = running.wait_with_output().unwrap();
-    let shown = String::from_utf8_lossy(&done.stdout).into_owned();
-    assert!(done.status.success(), "{shown}");
-    shown
+/// Waits for each text and presses its keys. Returns the last screen.
+fn answer(desk: &Desk, args: &[&str], steps: &[(&str, &str)]) -> String {
+    let mut terminal = Terminal::run(desk.program("session-memory").arg("resume").args(args), 200);
+    steps.iter().for_each(|(text, keys)| _ = terminal.shows(text).press(keys));
+    terminal.finish()
 }
 
 #[test]
-fn it_asks_which_and_launches_the_tool_in_the_sessions_folder() {
+fn the_picker_launches_the_tool_in_the_sessions_folder() {
     let desk = Desk::new();
     let codex = desk.work(Log::codex(1, &desk.top), "Add carts");
     let claude = desk.work(Log::claude(2, &desk.top), "Add coupons");
-    assert!(type_in(&desk, "q\n").contains("Continue which?") && desk.launched().is_empty());
-    type_in(&desk, "\n");
+    desk.world.save(&Log::claude(3, &desk.top).prompt("hi").reply("Hello."));
+    answer(&desk, &[], &[("Enter resume", "\x1b")]);
+    assert!(desk.launched().is_empty());
+    let shown = answer(&desk, &[], &[("Enter resume", "\r")]);
     assert_eq!(desk.launched(), ["claude", &desk.top, "--resume", &claude.native_id]);
-    type_in(&desk, "add carts\n");
+    assert!(shown.contains(&format!("claude --resume {}", claude.native_id)), "{shown}");
+    answer(&desk, &[], &[("Enter resume", "add carts\r")]);
     assert_eq!(desk.launched(), ["codex", &desk.top, "resume", &codex.native_id]);
-    type_in(&desk, "1, 2\n");
-    assert!(desk.launched()[3].contains("Add carts") && desk.launched()[3].contains("Add coupons"));
 }
 
 #[test]
@@ -39,8 +32,16 @@ fn it_restores_a_log_only_when_told_to() {
     let log = desk.work(Log::claude(1, &desk.top), "Add coupons");
     desk.world.run(&["sync"]);
     desk.world.lose_logs();
-    type_in(&desk, "1\nn\n");
+    answer(&desk, &["1"], &[("Restore it", "n\n")]);
     assert!(desk.launched()[3].contains("Add coupons") && !desk.world.home.join(log.path()).exists());
-    type_in(&desk, "1\n\n");
+    answer(&desk, &["1"], &[("Restore it", "\n")]);
     assert!(desk.launched()[2] == "--resume" && desk.world.home.join(log.path()).exists());
+}
+
+#[test]
+fn it_asks_for_a_folder_where_the_project_is_gone() {
+    let desk = Desk::new();
+    let (log, clone) = (desk.work(Log::claude(1, "/gone/shop"), "Add coupons"), desk.world.repository("clone"));
+    answer(&desk, &[&log.native_id], &[("In which folder", "nowhere\n"), ("is no folder", &format!("{clone}\n"))]);
+    assert_eq!(desk.launched(), ["claude", &clone, "--resume", &log.native_id]);
 }

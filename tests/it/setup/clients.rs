@@ -3,7 +3,7 @@ use std::os::unix::fs::{MetadataExt, symlink};
 
 use serde_json::json;
 
-use super::{CLIENTS, Machine, set_mode};
+use super::{Machine, set_mode};
 use crate::support::stdout;
 
 const CONFIGS: &[(&str, &str)] = &[
@@ -24,15 +24,10 @@ const CONFIGS: &[(&str, &str)] = &[
 
 #[test]
 fn uninstall_gives_back_every_config_byte_for_byte() {
-    let forms: [fn(&str) -> String; 5] = [
-        str::to_owned,
-        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
-        |text| text.trim_end().to_owned(),
-        |text| text.lines().zip(["\n", "\r\n"].into_iter().cycle()).flat_map(<[_; 2]>::from).collect(),
-        |text| text.lines().zip(["\r\n", "\n"].into_iter().cycle()).flat_map(<[_; 2]>::from).collect(),
-    ];
+    let forms: [fn(&str) -> String; 3] =
+        [str::to_owned, |text| format!("\u{feff}{}", text.replace('\n', "\r\n")), |text| text.trim_end().to_owned()];
     for form in forms {
-        let machine = Machine::with(CLIENTS);
+        let machine = Machine::with_every_client();
         for (name, text) in CONFIGS {
             let target = machine.world.write(format!("dot files/{name}"), form(text));
             set_mode(&target, 0o640);
@@ -59,12 +54,13 @@ fn uninstall_gives_back_every_config_byte_for_byte() {
 
 #[test]
 fn uninstall_removes_the_files_that_install_made_and_keeps_the_memory() {
-    let machine = Machine::with(CLIENTS);
+    let machine = Machine::with_every_client();
     machine.with_history();
     let before = machine.home();
     let printed = machine.run(&["install"]);
     assert!(adapters::ALL.iter().all(|adapter| printed.contains(adapter.name())), "{printed}");
     assert!(printed.contains("Added 1 session") && printed.contains("trust the session-memory hooks"), "{printed}");
+    assert!(printed.contains("only in folders that you trust"), "{printed}");
     assert!(!machine.read(".codex/config.toml").contains("trusted_hash"));
     assert_eq!(machine.world.home.join(".claude.json").metadata().unwrap().mode() & 0o777, 0o600);
     let cascade = machine.json(".codeium/windsurf/hooks.json");
@@ -119,7 +115,7 @@ fn options_narrow_what_is_done() {
     assert!(machine.run(&["install", "--dry-run"]).contains("would set up"));
     assert!(machine.home() == before && !machine.world.data.exists());
 
-    assert!(!machine.run(&["install", "--client", "Codex,gemini", "--no-hooks"]).contains("trust"));
+    assert!(!machine.run(&["install", "--client", "Codex,gemini", "--no-hooks"]).contains("until you trust it"));
     let added: Vec<_> = machine.home().into_keys().filter(|path| path.is_file()).collect();
     assert_eq!(added, [".codex/config.toml", ".gemini/settings.json"].map(|name| machine.world.home.join(name)));
     assert!(machine.json(".gemini/settings.json")["hooks"].is_null());

@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{CLIENTS, Machine, set_mode};
+use super::{Machine, set_mode};
 use crate::support::{items, stdout};
 
 fn installed() -> Machine {
@@ -35,7 +35,7 @@ fn assert_one_fault(machine: &Machine, words: &[&str]) {
 
 #[test]
 fn it_is_ready_after_install_and_the_persons_own_steps() {
-    let machine = Machine::with(CLIENTS);
+    let machine = Machine::with_every_client();
     let shop = machine.with_history();
     let theirs = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}});
     machine.world.write(".codex/hooks.json", theirs.to_string());

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::{CLIENTS, Machine};
+use super::Machine;
 use crate::support::{Log, stdout};
 
 /// What a hook finds must not depend on how busy the machine is.
@@ -32,7 +32,7 @@ fn context(machine: &Machine, input: Value) -> Option<String> {
 
 #[test]
 fn each_registered_command_supplies_the_context_in_its_clients_format() {
-    let machine = Machine::with(CLIENTS);
+    let machine = Machine::with_every_client();
     machine.run(&["install"]);
     let shop = machine.with_history();
     let registered = |file, at| machine.json(file).pointer(at).unwrap().as_str().unwrap().to_owned();
@@ -139,10 +139,12 @@ fn it_never_fails_and_never_waits() {
     for input in ["", "{\"cwd\":", "[1]", "{\"cwd\": 7}", "\0\u{1}", &"[".repeat(10_000)] {
         assert_eq!(answer(machine.command(&start), input), "");
     }
+    let start = ["hook", "claude-code", "session-start", UNHURRIED];
     machine.world.write(machine.world.data.join("archive.db"), "damaged".repeat(1000));
-    assert_eq!(answer(machine.command(&start), "{\"cwd\": \"/\"}"), "");
-    // Reading this config blocks for ever.
+    assert!(answer(machine.command(&start), "{\"cwd\": \"/\"}").contains("nothing is being archived"));
+    // Reading this config would block for ever.
     stdout(machine.world.program("mkfifo").arg(machine.world.data.join("config.toml")));
-    assert_eq!(answer(machine.command(&start), "{}"), "");
-    assert_eq!(answer(machine.command(&["hook", "claude-code", "turn-end"]), "{}"), "");
+    for hook in [start, ["hook", "claude-code", "turn-end", UNHURRIED]] {
+        assert!(answer(machine.command(&hook), "{\"cwd\": \"/\"}").contains("not a regular file"));
+    }
 }

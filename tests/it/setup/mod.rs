@@ -3,6 +3,7 @@
 
 mod clients;
 mod doctor;
+mod gateway;
 mod hook;
 mod init;
 mod schedule;
@@ -20,7 +21,7 @@ use crate::support::{BINARY, Log, World, stdout};
 /// A folder's name that every shell, unit and config must take for text.
 const HOSTILE: &str = r#"a b's "c" $(touch pwned) `d`; \% e&<f> #g: é"#;
 
-/// A folder of each client.
+/// The folders that tests rely on. Any other client gets the first of its own.
 const CLIENTS: &[&str] = &[
     ".claude",
     ".codex",
@@ -52,6 +53,17 @@ impl Machine {
         let program = folder.join("session-memory");
         symlink(BINARY, &program).unwrap();
         Self { world, program, path }
+    }
+
+    fn with_every_client() -> Self {
+        let machine = Self::with(CLIENTS);
+        for adapter in adapters::ALL {
+            let folders = (adapter.client().folders)(&adapters::Home::at(&machine.world.home));
+            if !folders.iter().any(|folder| folder.is_dir()) {
+                fs::create_dir_all(&folders[0]).unwrap();
+            }
+        }
+        machine
     }
 
     /// Adds a session that decided on Postgres, and returns its repository.

@@ -109,3 +109,24 @@ fn paths_stay_text_in_a_task() {
     let task: Vec<_> = task.chunks(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect();
     assert!(String::from_utf16(&task).unwrap().contains("e&amp;&lt;f&gt; #g: é/data</WorkingDirectory>"));
 }
+
+#[cfg(not(target_os = "macos"))]
+#[test]
+fn a_cron_table_without_a_daemon_is_no_schedule() {
+    let machine = installed_with("crontab", CRONTAB);
+    machine.stand_in("pgrep", "exit 1");
+    let doctor =
+        machine.command(&["doctor"]).env("CODEX_HOME", machine.world.root.join(HOSTILE).join("codex")).output();
+    assert!(String::from_utf8(doctor.unwrap().stdout).unwrap().contains("No cron daemon is running"));
+}
+
+#[test]
+fn a_schedule_that_is_overdue_is_told() {
+    let machine = installed_with("crontab", CRONTAB);
+    machine.run(&["sync", "--quiet"]);
+    assert!(!machine.run(&["status"]).contains("has not run since"));
+    let last_run = fs::File::options().write(true).open(machine.world.data.join("scheduled")).unwrap();
+    last_run.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(86_400)).unwrap();
+    assert!(machine.run(&["status"]).contains("has not run since"));
+    assert!(machine.fails(&["doctor"]).contains("has not run since"));
+}

@@ -25,7 +25,8 @@ fn homes_adds_logs_to_the_users_own() {
     world.configure("homes = ['~/backup', '/not/mounted']");
     assert_eq!(titles(&world, &[]), ["Draft a post", "Fix the cart", "Start the shop"]);
     let places = tool(&world, "claude-code")["places"].clone();
-    assert_eq!(items(&places).iter().map(|place| place["exists"] == true).collect::<Vec<_>>(), [true, true, false]);
+    let usual = items(&places).iter().filter(|place| place["path"].as_str().unwrap().ends_with(".claude"));
+    assert_eq!(usual.map(|place| place["exists"] == true).collect::<Vec<_>>(), [true, true, false]);
 }
 
 #[test]
@@ -141,7 +142,7 @@ fn a_mistake_is_named_with_its_line_and_key_and_nothing_is_archived() {
 
 #[test]
 fn the_manuals_example_is_valid() {
-    let manual = include_str!("../../../docs/configuration.md");
+    let manual = include_str!("../../../docs/reference/configuration.md");
     let example = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     let world = World::new();
     world.configure(example);

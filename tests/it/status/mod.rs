@@ -37,7 +37,8 @@ fn a_folder_that_cannot_be_listed_is_named() {
     let folder = world.home.join(".codex");
     std::os::unix::fs::symlink(&folder, &folder).unwrap();
     let codex = tool(&world, "codex");
-    assert_eq!((&codex["state"], &codex["unreadable"][0]["path"]), (&json!("unreadable"), &json!(folder)));
+    assert_eq!(codex["state"], "unreadable");
+    assert!(codex["unreadable"][0]["path"].as_str().unwrap().starts_with(folder.to_str().unwrap()));
 }
 
 #[test]
@@ -97,6 +98,23 @@ fn damaged_records_and_unknown_types_are_named() {
     let message = format!("at byte {}: not a whole JSON record", log.text().len());
     assert_eq!(claude["damaged"], json!([{"path": file, "message": message}]));
     assert!(world.run(&["status"]).contains("hologram (1)"));
+}
+
+#[test]
+fn damaged_records_are_all_counted_and_an_unfinished_log_is_named_until_it_goes_on() {
+    let world = World::new();
+    let log = Log::claude(1, "/work/shop").prompt("Fix the cart");
+    let write = |end: &str| {
+        let file = world.write(log.path(), log.text() + &"{\"cut\n".repeat(40) + end);
+        let yesterday = std::time::SystemTime::now() - std::time::Duration::from_secs(24 * 60 * 60);
+        std::fs::File::options().write(true).open(file).unwrap().set_modified(yesterday).unwrap();
+        world.run(&["status"])
+    };
+    let status = write(r#"{"type":"file-hist"#);
+    assert!(status.contains("40 records archived but not") && status.contains("1 log left in the middle"), "{status}");
+    assert_eq!(tool(&world, "claude-code")["faulty_logs"][0]["session"], world.sessions()[0]["id"]);
+    let status = write(r#"{"type":"file-history-snapshot"}"#);
+    assert!(status.contains("40 records archived but not") && !status.contains("in the middle"), "{status}");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Runs the program in a throwaway home with a cleared environment, so that no test can reach real logs or configs.
 
 mod logs;
+#[cfg(unix)]
+pub mod terminal;
 
 use std::fs;
 use std::path::{Path, PathBuf};

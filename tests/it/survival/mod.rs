@@ -1,4 +1,5 @@
 //! The archive under kills, crowds and storage that fails.
+#![cfg_attr(not(unix), allow(dead_code, reason = "the tests that use these helpers need signals"))]
 
 #[cfg(unix)]
 mod crowds;

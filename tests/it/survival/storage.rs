@@ -57,7 +57,7 @@ fn a_full_disk_gives_a_clear_error_and_loses_nothing() {
         let done = short_of_room(&world, room, args);
         let said = String::from_utf8_lossy(&done.stderr);
         if !done.status.success() {
-            assert!(done.status.code() == Some(1) && said.contains("Free some space"), "{args:?}, {room} KiB: {said}");
+            assert!(done.status.code() == Some(1) && said.contains("free some space"), "{args:?}, {room} KiB: {said}");
             refusals += 1;
         }
 
@@ -114,4 +114,45 @@ fn a_read_only_data_folder_gives_a_clear_error_and_loses_nothing() {
     }
     assert_eq!(world.json(&["sync"])["messages_added"], 1);
     assert_undisturbed(&world, "once writable");
+}
+
+#[test]
+fn a_read_only_data_folder_still_answers() {
+    let (world, log) = (World::new(), Log::claude(1, "/work/shop").prompt("Build the shelf"));
+    world.save(&log);
+    world.run(&["sync"]);
+    world.save(&log.clone().reply("Built."));
+    set_modes(&world, 0o500, 0o400);
+    let query = ["sql", "SELECT title FROM sessions"];
+    for args in [
+        &["list"][..],
+        &["search", "shelf"],
+        &["show", &log.native_id],
+        &["context", "--project", "/work/shop"],
+        &query,
+    ] {
+        let done = bound_by_modes(&world, args);
+        assert!(String::from_utf8_lossy(&done.stdout).contains("Build the"), "{args:?}: {done:?}");
+    }
+    let refused = bound_by_modes(&world, &["record", "todo", "Oil it"]);
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("MCP tool `append_event`"));
+    set_modes(&world, 0o700, 0o600);
+}
+
+#[test]
+fn another_programs_database_is_read_from_a_read_only_backup_with_its_write_ahead_log() {
+    let (live, world) = (World::with_fixtures(), World::new());
+    let db = rusqlite::Connection::open(live.home.join(".hermes/state.db")).unwrap();
+    db.execute_batch("PRAGMA journal_mode = WAL; UPDATE messages SET content = 'Only in the log' WHERE role = 'user'")
+        .unwrap();
+    for name in [".hermes/state.db", ".hermes/state.db-wal"] {
+        let copy = world.write(name, fs::read(live.home.join(name)).unwrap());
+        fs::set_permissions(copy, Permissions::from_mode(0o400)).unwrap();
+    }
+    let backup = world.home.join(".hermes");
+    fs::set_permissions(&backup, Permissions::from_mode(0o500)).unwrap();
+    let found = bound_by_modes(&world, &["search", "Only in the log"]);
+    fs::set_permissions(&backup, Permissions::from_mode(0o700)).unwrap();
+    assert!(String::from_utf8_lossy(&found.stdout).contains("Only in the log"), "{found:?}");
+    assert_eq!(files_under(&backup).len(), 2);
 }

@@ -165,11 +165,11 @@ fn a_bad_body_is_refused_and_records_nothing() {
 #[test]
 fn the_routes_are_stable_and_documented() {
     let server = Server::synced(&World::new());
-    let manual = include_str!("../../../docs/web.md");
+    let manual = include_str!("../../../docs/reference/web.md");
     let mut outline = String::new();
     for (route, operation) in server.routes() {
         let row = format!("| `{}` | {} |", route.replace("/api/v1", ""), operation["summary"].as_str().unwrap());
-        assert!(manual.contains(&row), "docs/web.md lacks the row {row}");
+        assert!(manual.contains(&row), "docs/reference/web.md lacks the row {row}");
         let body = operation["requestBody"]["content"]["application/json"]["schema"]["properties"].as_object();
         let fields = body.into_iter().flat_map(|body| body.keys().map(String::as_str));
         let names: Vec<_> = field(&operation["parameters"], "name").into_iter().chain(fields).collect();
@@ -188,4 +188,26 @@ fn every_reference_in_the_description_resolves() {
     for reference in references {
         assert!(description.pointer(&reference[1..]).is_some(), "{reference}");
     }
+}
+
+#[test]
+fn undoing_a_verdict_restores_what_it_did_to_others_too() {
+    let world = World::new();
+    for number in [1, 2] {
+        world.save(&Log::claude(number, SHOP).prompt("Add a cart").todos(&[("Send the receipt by mail", "pending")]));
+    }
+    let server = Server::synced(&world);
+    let events = || server.get("/events")["events"].take();
+    let before = events();
+    let todo = items(&before).iter().rfind(|event| event["kind"] == "todo").unwrap()["id"].as_str().unwrap();
+    let post = |action: &str, body: Value| server.post(&format!("/events/{todo}/{action}"), &body).json(200);
+    post("resolve", json!({"verdict": "done"}));
+    let done = events();
+    post("resolve", json!({"verdict": "reopened"}));
+    for expected in [&done, &before] {
+        assert_ne!(events(), *expected);
+        assert_eq!(post("undo", json!({}))["changed"], true);
+        assert_eq!(events(), *expected);
+    }
+    assert_eq!(post("undo", json!({}))["changed"], false);
 }

@@ -72,12 +72,14 @@ fn no_route_gives_a_secret() {
     let server = Server::synced(&world);
     let recorded = server.post("/events", &json!({"project": world.root, "kind": "todo", "text": said}));
     let message = &server.get(&format!("/sessions/{}/messages", log.native_id))["messages"][0]["id"];
+    let target = format!("target={}", world.write("notes.txt", &said).display());
     let mut answers = vec![recorded.json(200)];
     for (route, operation) in server.routes() {
         let Some(path) = route.strip_prefix("GET /api/v1") else { continue };
         let path = path.replace("{session}", &log.native_id).replace("{message}", message.as_str().unwrap());
         let takes = field(&operation["parameters"], "name");
-        let given = [("q", "q=deploy"), ("project", "project=/work/shop"), ("rendered", "rendered=true")];
+        let given =
+            [("q", "q=deploy"), ("project", "project=/work/shop"), ("rendered", "rendered=true"), ("target", &target)];
         let query: Vec<_> = given.iter().filter(|(name, _)| takes.contains(name)).map(|(_, pair)| *pair).collect();
         answers.push(server.get(&format!("{path}?{}", query.join("&"))));
     }

@@ -1,17 +1,23 @@
 //! The messages of a CLI chat, as they were sent to the model.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use schema::{Action, Entry, Kind, Relation, Time, TitleSource};
+use schema::{Action, Kind, ParsedMessage, Relation, Time, TitleSource};
 use serde_json::Value;
 
-use crate::calls::{Call, describe};
+use super::{folder, results};
+use crate::calls::Call;
 use crate::cursor::{prompts, tools};
 use crate::json::Lenient;
-use crate::text::{hash, inside};
+use crate::paths::Paths;
+use crate::source::name_at;
+use crate::text::{hash, split_thinking};
 use crate::{Document, Parsed};
 
 pub fn parse(document: &Document, out: &mut Parsed) {
+    // A chat is filed under the MD5 of its folder: `chats/<MD5>/<chat>/store.db`.
+    let path = std::path::Path::new(document.path);
+    out.header.encoded_folder = (name_at(path, 3) == "chats").then(|| name_at(path, 2).to_owned());
     let mut lines = Vec::new();
     out.each_record(document.bytes, |_, line| lines.push(line));
     let mut chat = Chat::default();
@@ -31,13 +37,17 @@ pub fn parse(document: &Document, out: &mut Parsed) {
         } else if let Some(summary) = line["summary"].as_str() {
             if !summaries.iter().any(|message| message.contains(summary.trim())) {
                 let key = out.key_by_text(summary);
-                out.push(Entry::new(key, Kind::Summary, summary, None));
+                out.push(ParsedMessage::new(key, Kind::Summary, summary, None));
             }
         } else if let Some(id) = line["damaged"].as_str() {
             out.problem(0, format!("message {id} is missing or is not JSON"));
         }
     }
-    if out.entries.is_empty() && !out.unknown.is_empty() {
+    if out.header.cwd.is_none() {
+        let recovered = folder::recover(&out.messages, &chat.paths, out.header.encoded_folder.as_deref());
+        out.header.start_in(recovered.unwrap_or_default());
+    }
+    if out.messages.is_empty() && !out.unknown.is_empty() {
         out.problem(0, "the chat has no message in a known form");
     }
 }
@@ -66,6 +76,9 @@ fn time(millis: &Value) -> Option<Time> {
 struct Chat<'a> {
     /// The steps not yet matched, by a call's id or the hash of a text.
     steps: HashMap<&'a str, VecDeque<&'a Value>>,
+    /// The ids of the edits that await their result.
+    edits: HashSet<String>,
+    paths: Paths,
 }
 
 impl Chat<'_> {
@@ -80,7 +93,7 @@ impl Chat<'_> {
     fn message(&mut self, key: &str, message: &Value, out: &mut Parsed) {
         let content = &message["content"];
         match message["role"].string() {
-            _ if is_summary(message) => out.push(Entry::new(key, Kind::Summary, content.text(), None)),
+            _ if is_summary(message) => out.push(ParsedMessage::new(key, Kind::Summary, content.text(), None)),
             "system" => {}
             "user" => self.prompt(key, &content.text(), out),
             "assistant" if content.is_string() => self.prose(key, Kind::Assistant, content.string(), out),
@@ -95,16 +108,17 @@ impl Chat<'_> {
 
     fn prompt(&mut self, key: &str, text: &str, out: &mut Parsed) {
         let prompt = prompts::split(text);
-        let user_info = inside(&prompt.injected, "user_info").unwrap_or_default();
-        out.header.start_in(user_info.lines().find_map(|line| line.strip_prefix("Workspace Path: ")).unwrap_or(""));
         let at = self.time_of_text(&prompt.typed).or(prompt.at);
         let kind = if out.header.relation == Some(Relation::Subagent) { Kind::Injected } else { Kind::User };
-        out.push(Entry::new(format!("{key}:around"), Kind::Injected, prompt.injected, at));
-        out.push(Entry::new(key, kind, prompt.typed, at));
+        out.push(ParsedMessage::new(format!("{key}:around"), Kind::Injected, prompt.injected, at));
+        out.push(ParsedMessage::new(key, kind, prompt.typed, at));
     }
 
     fn prose(&mut self, key: &str, kind: Kind, text: &str, out: &mut Parsed) {
-        out.push(Entry::new(key, kind, text, self.time_of_text(text)));
+        let at = self.time_of_text(text);
+        let (thought, text) = split_thinking(text);
+        out.push(ParsedMessage::new(format!("{key}:thinking"), Kind::Reasoning, thought, at));
+        out.push(ParsedMessage::new(key, kind, text, at));
     }
 
     fn part(&mut self, key: &str, part: &Value, message: &Value, out: &mut Parsed) {
@@ -112,45 +126,29 @@ impl Chat<'_> {
         match part["type"].string() {
             "text" => self.prose(key, Kind::Assistant, part["text"].string(), out),
             "reasoning" => self.prose(key, Kind::Reasoning, part["text"].string(), out),
+            "thinking" => {
+                self.prose(key, Kind::Reasoning, part.first_of(&["thinking", "text"]).unwrap_or_default(), out)
+            }
             "redacted-reasoning" => {}
             "tool-call" => {
                 let call = Call { id, tool, at: self.time_of_call(id, "at") };
-                let entry = tools::call(&call, &part["args"], &mut out.header);
-                // Some models number their calls afresh in each turn, so the id is no key.
-                out.push(Entry { key: key.to_owned(), ..entry });
+                let parsed = tools::call(&call, &part["args"], &mut out.header);
+                self.paths.note_arguments(&part["args"]);
+                if parsed.actions.iter().any(|action| matches!(action, Action::Edit { .. })) && !tools::is_command(tool)
+                {
+                    self.edits.insert(id.to_owned());
+                }
+                // Some models number their calls afresh in each turn, so the id is not unique enough for a key.
+                out.push(ParsedMessage { key: key.to_owned(), ..parsed });
             }
             "tool-result" => {
                 let outcome = &message["providerOptions"]["cursor"]["highLevelToolCallResult"]["output"];
-                let (text, action) = result(tool, &part["result"], outcome);
-                let entry = Entry::result(id, text, self.time_of_call(id, "end")).with(action);
-                out.push(Entry { key: key.to_owned(), ..entry });
+                let (text, action) = results::read(part, outcome, self.edits.remove(id));
+                let parsed = ParsedMessage::result(id, text, self.time_of_call(id, "end")).with(action);
+                out.push(ParsedMessage { key: key.to_owned(), ..parsed });
                 self.steps.get_mut(id).and_then(VecDeque::pop_front);
             }
             other => out.unknown_type(&format!("block {other}")),
-        }
-    }
-}
-
-fn result(tool: &str, result: &Value, outcome: &Value) -> (String, Option<Action>) {
-    let mut text = result.text();
-    if result.is_object() {
-        describe("", result, &mut text);
-    }
-    if let Some(rejected) = outcome.get("rejected") {
-        return (text, Some(Action::Rejected(rejected.first_of(&["reason"]).map(str::to_owned))));
-    }
-    let succeeded = outcome.get("success");
-    match succeeded.or(outcome.get("failure")).filter(|_| tools::is_command(tool)) {
-        Some(run) => {
-            // A code of zero is left out, as is that of a command which still runs in the background.
-            let zero = succeeded.is_some() && outcome["isBackground"] != true;
-            let exit = run["exitCode"].exit_code().or(zero.then_some(0)).map(Action::Exit);
-            let output = run.first_of(&["interleavedOutput"]).map_or(text, str::to_owned);
-            (output, exit.or(succeeded.is_none().then_some(Action::Failed)))
-        }
-        None => {
-            let failed = succeeded.is_none() && outcome.as_object().is_some_and(|outcome| !outcome.is_empty());
-            (text, failed.then_some(Action::Failed))
         }
     }
 }

@@ -38,7 +38,7 @@ pub fn read(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     let db = open_foreign(path)?;
     let Some(chat) = chat(&db)? else { return Ok(()) };
     let Some(root) = chat.first_of(&["latestRootBlobId"]) else { return Ok(()) };
-    let details = std::fs::read(path.with_file_name(DETAILS)).ok().and_then(|bytes| scrub::parse(&bytes));
+    let details = crate::source::read_file(path.with_file_name(DETAILS)).ok().and_then(|bytes| scrub::parse(&bytes));
     let details = scrub::only(&details.unwrap_or_default(), &["cwd", "title"]);
     let log = Log::new(chat.first_of(&["agentId"]).unwrap_or(name_at(path, 1)), CLI_DATABASE, Role::Snapshot);
     let token = hash(format!("{chat}{details}").as_bytes());
@@ -78,7 +78,7 @@ fn blob(db: &Connection, id: &str) -> rusqlite::Result<Option<Vec<u8>>> {
     Ok(select.query_row([id], |row| row.get::<_, Option<_>>(0)).optional()?.map(Option::unwrap_or_default))
 }
 
-/// What a field refers to. One that names no blob holds its content itself.
+/// The blob that a field refers to. A field that names no blob holds its content itself.
 fn resolve(db: &Connection, field: &[u8]) -> rusqlite::Result<Vec<u8>> {
     let referred = if field.len() == 32 { blob(db, &hex::encode(field))? } else { None };
     Ok(referred.unwrap_or_else(|| field.to_vec()))
@@ -113,7 +113,8 @@ fn write_messages(db: &Connection, root: &Message, lines: &mut Vec<u8>) -> rusql
     Ok(written.len())
 }
 
-/// Messages have no times. The turns have, and are tied to them by a call's id or the hash of a text.
+/// Writes the times of the turns' steps, since messages have none. A step is tied to its message by a call's id or the
+/// hash of a text. The bare numbers are those of Cursor's protobuf fields.
 fn write_steps(db: &Connection, root: &Message, lines: &mut Vec<u8>) -> rusqlite::Result<()> {
     let prose = |step: &Message, time| json!({"step": hash(step.text(1).trim().as_bytes()), "at": step.number(time)});
     for turn in root.all(TURNS) {

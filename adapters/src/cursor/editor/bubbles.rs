@@ -1,12 +1,12 @@
 //! The messages of an editor chat.
 
-use schema::{Action, Entry, Kind, Relation, Role, Time, TitleSource};
+use schema::{Action, Kind, ParsedMessage, Relation, Role, Time, TitleSource};
 use serde_json::Value;
 
 use super::calls::Calls;
 use crate::calls::{Call, todo_list};
 use crate::json::Lenient;
-use crate::text::{hash, path_of_uri};
+use crate::text::{hash, path_of_uri, split_thinking};
 use crate::{Document, Parsed};
 
 /// The `capabilityType` of the bubble that marks a compaction.
@@ -32,7 +32,7 @@ pub fn parse(document: &Document, out: &mut Parsed) {
     out.header.start_in(recovered.unwrap_or_default());
     if document.log.role == Role::Supplement {
         out.problem(0, "the chat's messages are not in the database");
-    } else if out.entries.is_empty() && (bubbles > 1 || !out.unknown.is_empty()) {
+    } else if out.messages.is_empty() && (bubbles > 1 || !out.unknown.is_empty()) {
         out.problem(0, "the chat has no message in a known form");
     }
 }
@@ -73,14 +73,17 @@ fn read_bubble(bubble: &Value, calls: &mut Calls, out: &mut Parsed) {
     let (text, at) = (text_of(bubble), time_of(bubble));
     let key = bubble.first_of(&["bubbleId", "id"]).map_or_else(|| out.key_by_text(&text), str::to_owned);
     if is_prompt(bubble) {
-        return out.push(Entry::new(key, Kind::User, text, at));
+        let kind = if bubble["isSimulatedMsg"] == true { Kind::Injected } else { Kind::User };
+        return out.push(ParsedMessage::new(key, kind, text, at));
     }
     if bubble["type"] != 2 && bubble["type"] != "ai" {
         return out.unknown_type(&format!("bubble {}", bubble["type"]));
     }
-    out.push(Entry::new(format!("{key}:thinking"), Kind::Reasoning, bubble["thinking"]["text"].string(), at));
+    let (thought, text) = split_thinking(&text);
+    let thought = bubble["thinking"].first_of(&["text"]).unwrap_or(&thought);
+    out.push(ParsedMessage::new(format!("{key}:thinking"), Kind::Reasoning, thought, at));
     let kind = if bubble["capabilityType"] == COMPACTION { Kind::Summary } else { Kind::Assistant };
-    out.push(Entry::new(&key, kind, text, at));
+    out.push(ParsedMessage::new(&key, kind, text, at));
     if let Some(tool) = bubble["toolFormerData"].first_of(&["name"]) {
         calls.read(&Call { id: &key, tool, at }, &bubble["toolFormerData"], out);
     }
@@ -94,22 +97,25 @@ fn read_chat(chat: &Value, folder: Option<&str>, out: &mut Parsed) {
     header.start_in(chat["trackedGitRepos"][0]["repoPath"].string());
     header.set_title(TitleSource::Tool, chat.first_of(&["name", "chatTitle"]).unwrap_or_default());
     header.started_at = header.started_at.or(time(&chat["createdAt"])).or(time(&chat["lastSendTime"]));
-    // Older messages have no times, and the database's own says nothing of one chat.
-    if out.entries.iter().all(|entry| entry.at.is_none())
-        && let Some(last) = out.entries.last_mut()
+    // Older messages have no times, and the database file's time says nothing of one chat.
+    if out.messages.iter().all(|message| message.at.is_none())
+        && let Some(last) = out.messages.last_mut()
     {
         last.at = time(&chat["lastUpdatedAt"]).or(header.started_at);
     }
     if let Some(parent) = chat["subagentInfo"].first_of(&["parentComposerId"]) {
         header.set_parent(Relation::Subagent, parent);
-        out.entries.iter_mut().filter(|entry| entry.kind == Kind::User).for_each(|entry| entry.kind = Kind::Injected);
+        out.messages
+            .iter_mut()
+            .filter(|message| message.kind == Kind::User)
+            .for_each(|message| message.kind = Kind::Injected);
     }
 
     // Plans and the person change the list too, and no call tells of that.
     let todos = todo_list(&chat["todos"]);
-    let mut actions = out.entries.iter().rev().flat_map(|entry| &entry.actions);
+    let mut actions = out.messages.iter().rev().flat_map(|message| &message.actions);
     let last_written = actions.find(|action| matches!(action, Action::SetTodos(_)));
-    if !todos.is_empty() && !out.entries.is_empty() && last_written != Some(&Action::SetTodos(todos.clone())) {
+    if !todos.is_empty() && !out.messages.is_empty() && last_written != Some(&Action::SetTodos(todos.clone())) {
         let id = hash(chat["todos"].to_string().as_bytes());
         out.push(Call { id: &id, tool: "todo_write", at: None }.todos(todos, false));
     }

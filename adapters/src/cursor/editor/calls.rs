@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use schema::{Action, Entry};
+use schema::{Action, ParsedMessage};
 use serde_json::Value;
 
 use crate::Parsed;
@@ -34,7 +34,7 @@ impl Calls {
         let path = tools::path(&arguments);
         let content = |field: &str| self.contents.get(result[field].string()).map(String::as_str);
         let mcp = &params["tools"][0];
-        let entry = if let Some(after) = content("afterContentId") {
+        let parsed = if let Some(after) = content("afterContentId") {
             call.rewrite(path, content("beforeContentId").unwrap_or_default(), after)
         } else if result["finalTodos"].is_array() {
             call.todos(todo_list(&result["finalTodos"]), false)
@@ -44,10 +44,10 @@ impl Calls {
         } else {
             tools::call(call, &arguments, &mut out.header)
         };
-        out.push(entry);
+        out.push(parsed);
         if data["status"] != "loading" {
             let text = output(call.tool, &result, &data["error"].unwrapped());
-            out.push(Entry::result(call.id, text, call.at).with(outcome(call.tool, data, &arguments, &result)));
+            out.push(ParsedMessage::result(call.id, text, call.at).with(outcome(call.tool, data, &arguments, &result)));
         }
     }
 }

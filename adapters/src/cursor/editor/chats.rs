@@ -1,8 +1,8 @@
-//! Finds the changed chats of the global database without reading their messages.
+//! Finds the changed chats of the global database without reading all of it.
 //!
-//! Neither rowids nor `lastUpdatedAt` show every change, as some builds update rows in place. So a chat's token covers
-//! its own row, the keys and rowids of its messages (from the index alone) and its newest message. A chat with a call
-//! still running is read on every pass.
+//! Neither rowids nor `lastUpdatedAt` show every change, as some builds update rows in place. So the token of a recent
+//! chat covers all of its rows. That of an older one covers its own row, the keys and rowids of its messages (from the
+//! index alone) and its newest message, and expires once a week. A chat with a call still running is read on every pass.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use anyhow::ensure;
 use regex::bytes::Regex;
 use rusqlite::Connection;
-use schema::Role;
+use schema::{Role, Time};
 
 use super::lines::{self, TABLE};
 use super::workspaces::Folders;
@@ -21,6 +21,10 @@ use crate::cursor::EDITOR_DATABASE;
 use crate::source::open_foreign;
 use crate::text::hash;
 use crate::{Log, Store};
+
+/// How many bytes of the most recent chats are compared on each pass.
+const COMPARED_BYTES: usize = 8 << 20;
+const WEEK_MILLIS: i64 = 7 * 24 * 60 * 60 * 1000;
 
 /// A chat's messages, as the index shows them.
 #[derive(Default)]
@@ -46,10 +50,11 @@ pub fn read_chats(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     }
     chats.sort_by_cached_key(|(_, rows)| Reverse(rows.rowids.iter().copied().max()));
     let folders = Folders::new(&db, path);
+    let mut budget = COMPARED_BYTES;
     for (id, rows) in &chats {
         let chat = value(&db, TABLE, &format!("composerData:{id}"))?;
         let Some(log) = log_of(id, &chat, rows) else { continue };
-        let mut token = token(&db, &chat, rows)?;
+        let mut token = token(&db, id, &chat, rows, &mut budget)?;
         if !store.wants(&log, &token) {
             continue;
         }
@@ -66,7 +71,7 @@ pub fn read_chats(path: &Path, store: &mut dyn Store) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Chats that are listed, though no row is theirs, have moved to a place that is not known here.
+/// Fails if chats are listed though none has rows: Cursor then keeps them in a place that this version does not know.
 fn ensure_no_chats(db: &Connection) -> anyhow::Result<()> {
     let listed = has_table(db, "composerHeaders")? && db.prepare("SELECT 1 FROM composerHeaders")?.exists([])?;
     ensure!(!listed, "the database lists chats, but holds them in an unknown form");
@@ -108,14 +113,23 @@ fn log_of(id: &str, chat: &[u8], rows: &Rows) -> Option<Log> {
     }
 }
 
-fn token(db: &Connection, chat: &[u8], rows: &Rows) -> rusqlite::Result<String> {
-    let mut seen = Vec::new();
+/// A chat's change token. The bytes that are read for it are deducted from `budget`.
+fn token(db: &Connection, id: &str, chat: &[u8], rows: &Rows, budget: &mut usize) -> rusqlite::Result<String> {
+    let mut seen = blake3::Hasher::new();
+    let mut is_whole = true;
     for (key, rowid) in rows.keys.iter().zip(&rows.rowids) {
-        seen.extend_from_slice(key.as_bytes());
-        seen.extend_from_slice(&rowid.to_le_bytes());
+        seen.update(key.as_bytes()).update(&rowid.to_le_bytes());
+        is_whole &= *budget > 0;
+        if is_whole {
+            let message = value(db, TABLE, key)?;
+            *budget = budget.saturating_sub(message.len());
+            seen.update(&message);
+        }
     }
-    if let Some((_, newest)) = rows.newest() {
-        seen.extend(value(db, TABLE, newest)?);
+    if let Some((_, newest)) = rows.newest().filter(|_| !is_whole) {
+        // Each chat's week starts at its own time, so that no pass reads them all.
+        let start = WEEK_MILLIS / 256 * i64::from(blake3::hash(id.as_bytes()).as_bytes()[0]);
+        seen.update(&value(db, TABLE, newest)?).update(&((Time::now().millis() + start) / WEEK_MILLIS).to_le_bytes());
     }
-    Ok(hash(chat) + &hash(&seen))
+    Ok(hash(chat) + &hash(seen.finalize().as_bytes()))
 }

@@ -13,7 +13,7 @@ use crate::scrub::{self, push_line};
 
 pub const TABLE: &str = "cursorDiskKV";
 
-/// The rest of a chat's row is the editor's state, an unsent draft and encryption keys.
+/// The fields that are kept of a chat's row. The rest is the editor's state, an unsent draft and encryption keys.
 const CHAT_FIELDS: &[&str] = &[
     "_v",
     "composerId",
@@ -100,6 +100,7 @@ fn in_order(chat: &Value, mut rows: BTreeMap<&str, Value>) -> Vec<Value> {
 
 /// In early 2025 the bubbles were part of the chat's row, with their calls in a map beside them.
 fn inline_bubbles(chat: &Value) -> Vec<Value> {
+    // Capability 15 is the one that holds the tool calls.
     let tools = chat["capabilities"].items().iter().find(|capability| capability["type"] == 15);
     let calls = tools.map(|tools| tools["data"]["bubbleDataMap"].unwrapped()).unwrap_or_default();
     let with_call = |bubble: &Value| {

@@ -12,7 +12,7 @@ mod workspaces;
 pub use bubbles::parse;
 pub use chats::read_chats;
 use rusqlite::{Connection, OptionalExtension};
-pub use workspaces::read_tabs;
+pub use workspaces::{folder_of, read_tabs};
 
 /// One row of a key-value table, in a transaction of its own so that the editor never waits long. An absent row reads
 /// as empty, like the nulls that Cursor leaves behind.

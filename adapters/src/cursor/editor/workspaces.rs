@@ -108,8 +108,8 @@ fn pane_keys(db: &Connection) -> rusqlite::Result<Vec<String>> {
 }
 
 /// The folder that a workspace opens. For a workspace of several, that is where its `.code-workspace` file is.
-fn folder_of(workspace: &Path) -> Option<String> {
-    let description = scrub::parse(&std::fs::read(workspace.join("workspace.json")).ok()?)?;
+pub fn folder_of(workspace: &Path) -> Option<String> {
+    let description = scrub::parse(&crate::source::read_file(workspace.join("workspace.json")).ok()?)?;
     description.first_of(&["folder"]).map(path_of_uri).or_else(|| {
         let file = path_of_uri(description["workspace"].as_str().filter(|uri| uri.ends_with(".code-workspace"))?);
         Some(file.rsplit_once('/')?.0.to_owned())

@@ -22,7 +22,8 @@ export function testChart(tests, project) {
   const bar = (/** @type {Item} */ run) => {
     const label = `${moment(run.at)}: ${testResult(run)}`;
     const href = sourceHref(run, project);
-    return h("a", { class: run.outcome, href, title: label, "aria-label": label, "--size": `${size(run) / largest}` });
+    const attributes = { class: run.outcome, href, title: label, "aria-label": label, "data-key": run.id };
+    return h("a", { ...attributes, "--size": `${size(run) / largest}` });
   };
   const failures = runs.filter((run) => run.outcome === "fail").length;
   const latest = h("a", { href: sourceHref(last, project) }, testBadge(last));
@@ -43,6 +44,10 @@ export function fileChart(files, project) {
   return shortList("files", files, FEW_FILES, ({ path, changes }) => {
     const href = `/?${new URLSearchParams({ project, file: path })}`;
     const attributes = { href, title: `Sessions that changed ${path}`, "--size": `${changes / most}` };
-    return h("li", {}, h("a", attributes, h("span", "name", h("bdi", {}, path)), h("span", "count", number(changes))));
+    return h(
+      "li",
+      { "data-key": path },
+      h("a", attributes, h("span", "name", h("bdi", {}, path)), h("span", "count", number(changes))),
+    );
   });
 }

@@ -1,19 +1,33 @@
 // An event as a line of a list, with a link to where it was said.
 
-import { post } from "../api.js";
+import { shortQuote } from "../address.js";
 import { h } from "../dom.js";
-import { moment, number, relativeDay, shortenPaths, toolName } from "../format.js";
-import { toast, withCode } from "../widgets.js";
+import { moment, number, relativeDay, toolName } from "../format.js";
+import { asTyped } from "../widgets.js";
 
 /** @import { Child } from "../dom.js" */
 
 /**
- * The address of the message or session that an event came from. A recorded one may have neither.
+ * The address of the words that an event came from. A recorded one has none.
  * @param {Item} item
  * @param {string} project
  */
-export function sourceHref({ session, message }, project) {
-  return session && message && `/sessions/${session}?${new URLSearchParams({ project, m: message })}`;
+export function sourceHref(item, project) {
+  if (!item.session || !item.message) return null;
+  const quote = shortQuote(item.outcome ? (item.failing?.[0] ?? testResult(item)) : item.text);
+  return `/sessions/${item.session}?${new URLSearchParams({ project, m: item.message, quote })}`;
+}
+
+/**
+ * Who said it and when, as a link to the place.
+ * @param {Item} item
+ * @param {string} project
+ */
+export function sourceLink(item, project) {
+  const who = item.author === "person" ? "you" : item.tool ? toolName(item.tool) : item.author;
+  const source = item.source ?? `${item.origin === "recorded" ? "recorded by " : ""}${who}, ${relativeDay(item.at)}`;
+  const href = sourceHref(item, project);
+  return h(href ? "a" : "span", { href, title: moment(item.at) }, source);
 }
 
 /**
@@ -23,40 +37,24 @@ export function sourceHref({ session, message }, project) {
  */
 export function itemRow(item, project, { badge = false, controls } = {}) {
   const isOver = item.status === "superseded" || item.status === "done";
-  const who = item.author === "person" ? "you" : item.tool ? toolName(item.tool) : item.author;
-  const address = sourceHref(item, project);
-  const source = item.source ?? `${item.origin === "recorded" ? "recorded by " : ""}${who}, ${relativeDay(item.at)}`;
   const notes = [
-    badge && h("span", `badge ${item.kind}`, item.kind.replace("_", " ")),
-    h(address ? "a" : "span", { href: address, title: moment(item.at) }, source),
+    badge && h("span", `badge ${item.kind}`, item.kind === "checkpoint" ? "state" : item.kind.replace("_", " ")),
+    sourceLink(item, project),
     isOver && h("span", {}, item.cause ?? item.status),
+    item.needs_person && caveat("needs a person"),
   ];
-  // Emphasis marks are noise in a quotation.
-  const plain = shortenPaths(item.text, project).replaceAll("**", "");
-  const text = item.outcome ? [testBadge(item), " ", h("code", {}, plain)] : withCode(plain);
-  const struck = item.status === "superseded";
+  const text = h(item.status === "superseded" ? "s" : "p", {}, asTyped(item.text));
   return h(
     "li",
-    isOver ? "item over" : "item",
-    h("div", {}, h(struck ? "s" : "p", {}, text), h("small", "facts", notes)),
+    { class: isOver ? "item over" : "item", "data-key": item.id },
+    h("div", {}, text, h("small", "facts", notes)),
     controls,
   );
 }
 
-const VERDICTS = { done: "Marked as done", dismissed: "Dismissed", reopened: "Reopened" };
-
-/**
- * What a button does to give an item a verdict.
- * @param {Item} item
- * @param {keyof typeof VERDICTS} verdict
- * @param {() => Promise<void>} changed
- */
-export function resolving(item, verdict, changed) {
-  return async () => {
-    await post(`/events/${item.id}/resolve`, { verdict });
-    toast(VERDICTS[verdict]);
-    await changed();
-  };
+/** @param {string} text */
+export function caveat(text) {
+  return h("span", "caveat", text);
 }
 
 /** @param {Item} run */

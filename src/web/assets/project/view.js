@@ -1,13 +1,14 @@
 // A project's page: what the next agent is told, and how the project came to stand where it does.
 
 import { get, newestOnly } from "../api.js";
-import { drawOnChange, h } from "../dom.js";
-import { baseName, count } from "../format.js";
-import { backLink, button, iconButton, pageView, shortList } from "../widgets.js";
+import { drawOnChange, h, redraw } from "../dom.js";
+import { baseName, count, TIME_ZONE } from "../format.js";
+import { backLink, pageView, shortList } from "../widgets.js";
 import { calendar } from "./calendar.js";
 import { fileChart, testChart } from "./charts.js";
-import { contextParts } from "./context.js";
-import { itemRow, resolving } from "./items.js";
+import { contextCard } from "./context.js";
+import { itemRow } from "./items.js";
+import { Verdicts } from "./verdicts.js";
 import { workPanel } from "./work.js";
 
 const FEW_DECISIONS = 7;
@@ -28,26 +29,25 @@ export function projectView(project) {
     h("div", "pair", card("Test results", tests), card("Most changed files", files)),
     card("Activity", activity),
   );
-  /** @type {(context: Context) => void} */
-  const drawContext = drawOnChange(told, (context) => contextParts(context, project));
-  /** @type {(items: Item[]) => void} */
-  const drawDecisions = drawOnChange(decisions, (items) => timeline(items, project, changed));
+  const drawContext = contextCard(told, project, changed);
+  /** @type {Verdicts<Item>} */
+  const verdicts = new Verdicts(changed);
   /** @type {(items: Item[]) => void} */
   const drawTests = drawOnChange(tests, (items) => testChart(items, project));
   /** @type {(counts: Overview["files"]) => void} */
   const drawFiles = drawOnChange(files, (counts) => fileChart(counts, project));
-  /** @type {(days: Day[]) => void} */
-  const drawActivity = drawOnChange(activity, (days) => calendar(days, project));
+  const drawActivity = calendar(activity, project);
   const newest = newestOnly();
   const view = pageView(content, async () => {
-    /** @type {[Context, Overview] | undefined} */
-    const answers = await newest(Promise.all([get("/context", { project }), get("/overview", { project })]));
+    /** @type {Promise<[Context, Overview]>} */
+    const requests = Promise.all([get("/context", { project }), get("/overview", { project, zone: TIME_ZONE })]);
+    const answers = await newest(requests);
     if (!answers) return;
     const [context, overview] = answers;
-    about.textContent = `${overview.project} · ${count(overview.sessions, "session")}`;
+    redraw(about, overview.project, ` · ${count(overview.sessions, "session")}`);
     drawContext(context);
     work.draw(overview);
-    drawDecisions(overview.decisions);
+    redraw(decisions, timeline(overview.decisions, project, verdicts));
     drawTests(overview.tests);
     drawFiles(overview.files);
     drawActivity(overview.days);
@@ -66,15 +66,12 @@ function card(title, ...content) {
 /**
  * @param {Item[]} items newest first
  * @param {string} project
- * @param {() => Promise<void>} changed
+ * @param {Verdicts<Item>} verdicts
  */
-function timeline(items, project, changed) {
+function timeline(items, project, verdicts) {
   if (items.length === 0) return h("p", "aside", "No decision was found in this project's sessions.");
   const row = (/** @type {Item} */ item) => {
-    const controls =
-      item.status === "current"
-        ? iconButton("cross", "Dismiss", resolving(item, "dismissed", changed))
-        : button("link", "Reopen", resolving(item, "reopened", changed));
+    const controls = verdicts.controls(item, [item.status === "current" ? "dismissed" : "reopened"]);
     return itemRow(item, project, { badge: item.kind === "rule", controls });
   };
   return shortList("items timeline", items, FEW_DECISIONS, row);

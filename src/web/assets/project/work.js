@@ -1,9 +1,10 @@
 // Open work, which can be closed, dismissed, reopened and added to.
 
 import { post } from "../api.js";
-import { drawOnChange, h } from "../dom.js";
-import { button, iconButton, shortList } from "../widgets.js";
-import { itemRow, resolving } from "./items.js";
+import { h, redraw } from "../dom.js";
+import { shortList } from "../widgets.js";
+import { itemRow } from "./items.js";
+import { Verdicts } from "./verdicts.js";
 
 const FEW = 6;
 
@@ -14,32 +15,28 @@ const KINDS = { todo: "Todo", bug: "Bug", blocker: "Blocker", decision: "Decisio
  * @param {() => Promise<void>} changed
  */
 export function workPanel(project, changed) {
-  const openRow = (/** @type {Item} */ item) => {
-    const done = iconButton("check", "Mark as done", resolving(item, "done", changed));
-    const dismiss = iconButton("cross", "Dismiss", resolving(item, "dismissed", changed));
-    return itemRow(item, project, { badge: true, controls: h("div", "group", done, dismiss) });
+  /** @type {Record<"open" | "closed", Verdicts<Item>>} */
+  const verdicts = { open: new Verdicts(changed), closed: new Verdicts(changed) };
+  const lists = h("div");
+  const draw = (/** @type {Overview} */ overview) => {
+    const asItIsNow = (/** @type {Item} */ old) =>
+      [...overview.open, ...overview.closed].find((item) => item.id === old.id) ?? { ...old, status: null };
+    const list = (/** @type {"open" | "closed"} */ name) => {
+      const items = verdicts[name].rows(overview[name], asItIsNow);
+      const row = (/** @type {Item} */ item) => {
+        const controls = verdicts[name].controls(item, name === "open" ? ["done", "dismissed"] : ["reopened"]);
+        return itemRow(item, project, { badge: true, controls });
+      };
+      return items.length > 0 && shortList(`items ${name}`, items, FEW, row);
+    };
+    const closed = list("closed");
+    redraw(
+      lists,
+      list("open") || h("p", "aside", "Nothing is open."),
+      closed && h("details", {}, h("summary", {}, `${overview.closed.length} closed`), closed),
+    );
   };
-  const closedRow = (/** @type {Item} */ item) =>
-    itemRow(item, project, { badge: true, controls: button("link", "Reopen", resolving(item, "reopened", changed)) });
-
-  const [open, closed, closedCount] = [h("div"), h("div"), h("summary")];
-  const history = h("details", {}, closedCount, closed);
-  /** @type {(items: Item[]) => void} */
-  const drawOpen = drawOnChange(open, (items) =>
-    items.length > 0 ? shortList("items open", items, FEW, openRow) : h("p", "aside", "Nothing is open."),
-  );
-  /** @type {(items: Item[]) => void} */
-  const drawClosed = drawOnChange(closed, (items) => shortList("items closed", items, FEW, closedRow));
-  return {
-    elements: [form(project, changed), open, history],
-    /** @param {Overview} overview */
-    draw(overview) {
-      drawOpen(overview.open);
-      drawClosed(overview.closed);
-      closedCount.textContent = `${overview.closed.length} closed`;
-      history.hidden = overview.closed.length === 0;
-    },
-  };
+  return { elements: [form(project, changed), lists], draw };
 }
 
 /**
@@ -51,6 +48,10 @@ function form(project, changed) {
   const kind = h("select", { "aria-label": "Kind" }, options);
   const text = h("input", { "aria-label": "What to remember", placeholder: "Tell the next agent…", required: true });
   const submit = h("button", { class: "button", type: "submit" }, "Add");
+  // A draft lasts as long as the tab, wherever the reader goes meanwhile.
+  const draft = `draft ${project}`;
+  const saveDraft = () => sessionStorage.setItem(draft, JSON.stringify([kind.value, text.value]));
+  [kind.value, text.value] = JSON.parse(sessionStorage.getItem(draft) ?? '["todo", ""]');
   const add = async (/** @type {Event} */ event) => {
     event.preventDefault();
     // Enter pressed twice must not record twice. A refused text stays in its field.
@@ -59,7 +60,9 @@ function form(project, changed) {
       submit.disabled = false;
     });
     text.value = "";
+    text.focus();
+    saveDraft();
     await changed();
   };
-  return h("form", { onsubmit: add }, kind, text, submit);
+  return h("form", { onsubmit: add, oninput: saveDraft }, kind, text, submit);
 }

@@ -1,0 +1,6 @@
+//! Writes to the archive: reads the logs, derives sessions from them, and removes what was forgotten.
+
+pub mod derive;
+pub mod purge;
+pub mod sync;
+pub mod watch;

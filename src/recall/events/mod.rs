@@ -1,0 +1,23 @@
+//! Events: the facts worth showing and what was recorded, each with the status that later events give it.
+//!
+//! Nothing here is stored. `session` cuts one session into pieces of work and chooses among its facts,
+//! and `fold` works out statuses over a project.
+
+mod claim;
+mod curated;
+mod find;
+mod fold;
+mod history;
+mod item;
+mod select;
+mod session;
+mod suite;
+
+pub use claim::Claim;
+pub use find::find;
+pub use history::{History, Part};
+pub use item::{Item, REPORTED_DONE, Role, first_status};
+pub use select::{Request, of_project, select};
+pub use suite::test_command;
+
+pub use crate::extract::terms::{Terms, is_same_wording};

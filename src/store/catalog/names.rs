@@ -1,0 +1,133 @@
+//! Projects by their names: the last part of the root folder, with as many parts before it as make it unique.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use super::{Catalog, Session};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::normalize;
+use crate::store::project::Project;
+use crate::store::settings::Settings;
+
+/// How alike, from 0 to 1, a name must be to be suggested, and how many are.
+const ALIKE: f64 = 0.75;
+const SUGGESTIONS: usize = 5;
+
+pub struct NamedProject<'a> {
+    pub name: String,
+    pub key: &'a str,
+    /// The root of its latest session.
+    pub root: &'a str,
+    /// Top-level, newest first.
+    pub sessions: Vec<&'a Session>,
+}
+
+/// The endings of a path at its slashes, shortest first.
+fn endings(root: &str) -> impl Iterator<Item = &str> {
+    root.rmatch_indices('/').map(|(slash, _)| &root[slash + 1..]).filter(|ending| !ending.is_empty())
+}
+
+impl NamedProject<'_> {
+    /// Those of its clones, latest first.
+    fn roots(&self) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        self.sessions.iter().filter_map(|session| session.project.as_deref()).filter(move |root| seen.insert(*root))
+    }
+
+    /// A table may have cut the name short.
+    fn answers_to(&self, given: &str) -> bool {
+        let fits = |ending: &str| match given.strip_suffix('…') {
+            Some(start) => ending.to_lowercase().starts_with(start),
+            None => ending.to_lowercase() == given,
+        };
+        fits(&self.name) || self.roots().flat_map(endings).any(fits)
+    }
+}
+
+impl Catalog {
+    /// Most recently active first.
+    pub fn named_projects(&self) -> Vec<NamedProject<'_>> {
+        let (mut projects, mut index_of) = (Vec::new(), HashMap::new());
+        for session in self.top_level() {
+            let (Some(key), Some(root)) = (&session.project_key, &session.project) else { continue };
+            let index = *index_of.entry(key).or_insert_with(|| {
+                projects.push(NamedProject { name: String::new(), key, root, sessions: Vec::new() });
+                projects.len() - 1
+            });
+            projects[index].sessions.push(session);
+        }
+        let mut roots_with = HashMap::<String, HashSet<&str>>::new();
+        for project in &projects {
+            for ending in endings(project.root) {
+                roots_with.entry(ending.to_lowercase()).or_default().insert(project.root);
+            }
+        }
+        let mut repeats = HashMap::<&str, usize>::new();
+        for project in &mut projects {
+            let name = endings(project.root)
+                .find(|ending| roots_with[&ending.to_lowercase()].len() == 1)
+                .unwrap_or(project.root);
+            // Repositories that followed each other in one folder differ by no part of the path.
+            let count = repeats.entry(name).and_modify(|count| *count += 1).or_insert(1);
+            project.name = if *count == 1 { name.to_owned() } else { format!("{name}#{count}") };
+        }
+        projects
+    }
+
+    /// The project that a person gave by its name or by any of its folders, with that folder or else its root.
+    pub fn find_project(&self, settings: &Settings, given: &Path) -> Result<(PathBuf, Project)> {
+        let (text, folder) = (given.to_string_lossy(), settings.expand(&given.to_string_lossy()));
+        let by_folder = || Ok((folder.clone(), self.projects.at(&folder)));
+        let is_path = !matches!(folder.components().next(), Some(Component::Normal(_)))
+            || text.starts_with('\\')
+            || text.get(1..2) == Some(":");
+        if is_path {
+            return by_folder();
+        }
+        let (name, all) = (normalize::folder(text.trim()).to_lowercase(), self.named_projects());
+        let mut found: Vec<_> =
+            all.iter().filter(|project| project.root == text || project.answers_to(&name)).collect();
+        if found.iter().any(|project| project.name.to_lowercase() == name) {
+            found.retain(|project| project.name.to_lowercase() == name);
+        }
+        // A subfolder of the working directory must not hide a project of the same name, but a project's root may.
+        let is_root = || {
+            folder.canonicalize().is_ok_and(|real| {
+                self.projects.observer.observe(&real).is_some_and(|seen| Path::new(&seen.root) == real)
+            })
+        };
+        if folder.is_dir() && (found.is_empty() || is_root()) {
+            return by_folder();
+        }
+        match found[..] {
+            [named] => {
+                let root = named.roots().find(|root| Path::new(root).is_dir()).unwrap_or(named.root);
+                let project = self.project_of(named.sessions[0]).unwrap_or_else(|| self.projects.at(root.as_ref()));
+                Ok((root.into(), project))
+            }
+            [] => Err(Error::not_found("project", format!("{text:?} is not a folder, nor a project's name"))
+                .with_hint(suggest(&name, &all))),
+            _ => {
+                let names: Vec<_> = found.iter().take(SUGGESTIONS).map(|project| project.name.as_str()).collect();
+                let error = Error::new(ErrorKind::Ambiguous, format!("{text:?} fits {} projects", found.len()));
+                Err(error.in_field("project").with_hint(format!("did you mean {}?", names.join(" or "))))
+            }
+        }
+    }
+}
+
+fn suggest(given: &str, projects: &[NamedProject]) -> String {
+    let likeness = |name: &str| {
+        let last = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+        strsim::jaro_winkler(given, &last).max(if last.contains(given) { ALIKE } else { 0.0 })
+    };
+    let mut names: Vec<_> =
+        projects.iter().map(|project| project.name.as_str()).filter(|name| likeness(name) >= ALIKE).collect();
+    names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+    names.truncate(SUGGESTIONS);
+    if names.is_empty() {
+        "`session-memory projects` lists the names".to_owned()
+    } else {
+        format!("did you mean {}?", names.join(" or "))
+    }
+}

@@ -102,9 +102,14 @@ class Sandbox:
 
     @contextmanager
     def running(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
-        """A subcommand that goes on until the block ends. Its messages can be read from `stderr`."""
+        """A subcommand that goes on until the block ends. What it prints can be read from its pipes."""
         with subprocess.Popen(
-            [self.binary, *arguments], env=self.env, cwd=self.root, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
+            [self.binary, *arguments],
+            env=self.env,
+            cwd=self.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         ) as process:
             try:
                 yield process

@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import RELEASE_BINARY, TABLE_HEAD, BenchmarkError, Figure, scratch_folder
-from parts import Setup, everyday, increments, large, peer, watching
+from parts import Setup, everyday, increments, large, peer, sessions, watching
 
 PARTS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "logs": everyday.logs,
     "tenfold": everyday.tenfold,
+    "sessions": sessions.sessions,
     "append": increments.append,
     "small-syncs": increments.small_syncs,
     "watch": watching.watch,

@@ -90,7 +90,26 @@ class Claude(Session):
         arguments = {"file_path": f"{self.cwd}/{path}", "old_string": old, "new_string": new}
         return self._call("Edit", arguments, f"The file {path} has been updated.", arguments)
 
-    def _call(self, tool: str, arguments: dict[str, str], output: str, copy: dict[str, Any]) -> str:
+    def piece_of_work(self) -> str:
+        """A request, a todo list, an edit, a test run and a reply with a decision, in about 10 kB."""
+
+        def words(count: int) -> str:
+            return " ".join(self.text.words(count))
+
+        todos = [
+            {"content": f"Write the {words(3)} parser", "status": "completed"},
+            {"content": f"Document the {words(3)} option", "status": "pending"},
+        ]
+        decision = f"I chose to use {words(2)} instead of {words(2)}, because {words(4)} is faster. All tests pass."
+        return (
+            self.prompt(f"Add the {words(3)} feature to the {words(2)} module.")
+            + self._call("TodoWrite", {"todos": todos}, "Updated.", {})
+            + self.edit(self.text.path(), words(4), words(6))
+            + self.command("pytest -q", "12 passed in 0.31s")
+            + self._assistant({"type": "text", "text": decision})
+        )
+
+    def _call(self, tool: str, arguments: dict[str, Any], output: str, copy: dict[str, Any]) -> str:
         call = f"toolu_{self.text.token(12)}"
         result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call, "content": output}]}
         progress = {"type": "bash_progress", "output": output[-1500:], "elapsedTimeSeconds": 1}

@@ -19,6 +19,11 @@ impl Time {
         SystemTime::now().into()
     }
 
+    /// The latest time that a right clock can have given so far. Two machines' clocks may differ by ten minutes.
+    pub fn latest_credible() -> Self {
+        Self(Self::now().0 + 10 * 60 * 1000)
+    }
+
     /// `None` for an instant that no log can mean.
     pub fn from_millis(millis: i64) -> Option<Self> {
         (0..LATEST).contains(&millis).then_some(Self(millis))

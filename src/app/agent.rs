@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::{App, Snapshot};
 use crate::base::error::{Context, Result};
 use crate::base::{ids, text};
+use crate::store::catalog::{Filter, sort_newest_first};
 use crate::store::settings::Settings;
 use crate::store::{messages, project};
 
@@ -70,7 +71,8 @@ impl Snapshot {
         let candidates = adapters::ALL.iter().filter(|adapter| named.is_none_or(|named| named.id() == adapter.id()));
         for adapter in candidates {
             if let Some(id) = self.calling_session(*adapter, client)? {
-                let top = self.catalog.get(&id).and_then(|session| self.catalog.root_session(session));
+                let top =
+                    self.catalog.fetch(&self.archive, &id)?.and_then(|session| self.catalog.root_session(session));
                 return Ok(Caller {
                     tool: Some(adapter.id().to_owned()),
                     session: Some(top.map_or(id, |top| top.id.clone())),
@@ -97,8 +99,13 @@ impl Snapshot {
 
     /// The id of the session whose log holds the tool call with this native id.
     fn maker_of(&self, adapter: &dyn Adapter, call: &str) -> Result<Option<String>> {
-        for session in self.catalog.sessions.iter().filter(|session| session.tool == adapter.id()).take(LATEST_SESSIONS)
-        {
+        // A subagent goes on while its parent waits, and is found through that.
+        let filter = Filter { tool: Some(adapter.id()), ..Filter::default() };
+        let latest = self.catalog.newest(&self.archive, &filter, LATEST_SESSIONS)?;
+        let mut sessions: Vec<_> =
+            latest.iter().flat_map(|top| self.catalog.subagents(top)).chain(latest.clone()).collect();
+        sort_newest_first(&mut sessions);
+        for session in sessions.into_iter().take(LATEST_SESSIONS) {
             if messages::has_recent_call(&self.archive.db, session.number, call, LAST_MESSAGES)? {
                 return Ok(Some(session.id.clone()));
             }
@@ -110,12 +117,14 @@ impl Snapshot {
     /// first of them that is a project is taken.
     pub fn client_folder(&self, roots: &[PathBuf]) -> Result<PathBuf> {
         let folders: Vec<_> = std::env::current_dir().into_iter().chain(roots.iter().cloned()).collect();
-        let is_project = |folder: &&PathBuf| {
-            is_marked(&self.archive.settings, folder)
-                || (!self.is_home_or_above(folder) && self.has_sessions(&self.project(folder)))
-        };
-        let chosen = folders.iter().find(is_project).or(roots.first()).or(folders.first());
-        chosen.cloned().context("the server's working directory is gone; pass `project`")
+        for folder in &folders {
+            if is_marked(&self.archive.settings, folder)
+                || (!self.is_home_or_above(folder) && self.has_sessions(&self.project(folder))?)
+            {
+                return Ok(folder.clone());
+            }
+        }
+        roots.first().or(folders.first()).cloned().context("the server's working directory is gone; pass `project`")
     }
 
     /// Whether the folder holds many projects, as where a client happens to start its servers.

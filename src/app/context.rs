@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schema::EventKind;
 use serde::Serialize;
 
 use super::{Project, Session, Snapshot};
@@ -10,6 +11,7 @@ use crate::base::git;
 use crate::recall::context::{self, Context};
 use crate::recall::{events, notes};
 use crate::store::checkout;
+use crate::store::rollups::{self, Sought};
 use crate::workflow::handoff::work::Timeline;
 use crate::workflow::handoff::write::{self, Draft, Written};
 use crate::workflow::handoff::{Handoff, folder};
@@ -56,7 +58,7 @@ impl Snapshot {
     /// The context of the project that `folder` belongs to.
     pub fn context(&self, folder: &Path, query: &ContextQuery) -> Result<Context> {
         let folder = self.project_folder(folder)?;
-        let find = |name: &String| self.catalog.find_in(name, Some(&self.project(&folder).key));
+        let find = |name: &String| self.catalog.find_in(&self.archive, name, Some(&self.project(&folder).key));
         let sessions = query.sessions.iter().map(find).collect::<Result<Vec<_>>>()?;
         let request = context::Request { sessions: &sessions, without: query.without, ..context::Request::of(&folder) };
         context::build(&self.archive, &self.catalog, &request)
@@ -64,7 +66,7 @@ impl Snapshot {
 
     pub fn handoff(&self, request: &HandoffRequest) -> Result<HandoffReply> {
         let context = self.context(request.folder, &ContextQuery::default())?;
-        let timeline = self.timeline(&self.project(request.folder))?;
+        let timeline = self.timeline(&self.project(request.folder), &context, request.memory_folder.is_some())?;
         let handoff = Handoff::new(&timeline, &context)?;
         let mut reply = HandoffReply { handoff, files: Vec::new(), is_empty: context.is_empty(), unread_folder: None };
         if !request.write && request.memory_folder.is_none() {
@@ -88,31 +90,46 @@ impl Snapshot {
 
     pub fn resumption(&self, folder: &Path) -> Resumption<'_> {
         let (here, project) = (self.expand(folder), self.project(folder));
-        let choices = Choices::new(&self.catalog, &project, git::branch(&here).as_deref());
+        let choices = Choices::new(&self.archive, &self.catalog, &project, git::branch(&here));
         Resumption { snapshot: self, here, choices, project }
     }
 
-    fn timeline(&self, project: &Project) -> Result<Timeline<'_>> {
+    /// The project's recent events and those of the context's sessions. A memory folder also needs all its decisions.
+    fn timeline(&self, project: &Project, context: &Context, with_all_decisions: bool) -> Result<Timeline<'_>> {
         let Self { archive, catalog, .. } = self;
-        Ok(Timeline { archive, catalog, events: events::of_project(archive, catalog, project)? })
+        let mut older: Vec<_> = context.sessions.iter().map(|session| session.number).collect();
+        if let Some(rollup) = rollups::all(archive)?.get(&project.key).filter(|_| with_all_decisions) {
+            let sought = Sought { kinds: &[EventKind::Decision], stands: None, since: None, until: None };
+            older.extend(rollup.newest(&archive.db, &sought, usize::MAX)?.into_iter().map(|(number, _)| number));
+        }
+        Ok(Timeline { archive, catalog, events: events::of_project(archive, catalog, project, older)? })
     }
 }
 
 impl<'a> Resumption<'a> {
-    /// The recommended session, then the others, newest first.
-    pub fn sessions(&self) -> &[&'a Session] {
-        &self.choices.sessions
+    /// The recommended session, then the others, newest first. A `limit` of 0 means all.
+    pub fn sessions(&self, limit: usize) -> Result<Vec<&'a Session>> {
+        self.choices.first(if limit == 0 { usize::MAX } else { limit })
+    }
+
+    pub fn total(&self) -> Result<usize> {
+        self.choices.count(None)
+    }
+
+    pub fn total_automated(&self) -> Result<usize> {
+        self.choices.count(Some(true))
     }
 
     /// Where the work of one session stands.
     pub fn summary(&self, session: &Session) -> Result<Handoff> {
         let query = ContextQuery { sessions: std::slice::from_ref(&session.id), without: None };
-        Handoff::new(&self.snapshot.timeline(&self.project)?, &self.snapshot.context(&self.here, &query)?)
+        let context = self.snapshot.context(&self.here, &query)?;
+        Handoff::new(&self.snapshot.timeline(&self.project, &context, false)?, &context)
     }
 
     /// The sessions named by number, id or title, oldest first. With no name, the recommended one.
     pub fn pick(&self, names: &[String]) -> Result<Vec<&'a Session>> {
-        if names.is_empty() { Ok(self.sessions().iter().take(1).copied().collect()) } else { self.choices.pick(names) }
+        if names.is_empty() { self.sessions(1) } else { self.choices.pick(names) }
     }
 
     /// How to continue the sessions, in the tool named by `with` or else in their own.

@@ -7,12 +7,16 @@ use serde::Serialize;
 use super::sessions::in_another_project;
 use super::{FilterArgs, Project, Snapshot};
 use crate::base::error::Result;
+use crate::recall::event_projects::EventProjects;
 use crate::recall::{events, search};
-use crate::store::recorded::EventProjects;
+use crate::store::rollups;
 
 /// The kinds that explain why things are as they are.
 const MEMORY_KINDS: [EventKind; 4] =
     [EventKind::Decision, EventKind::Rule, EventKind::Discovery, EventKind::Checkpoint];
+
+/// Of the sessions that are rolled up, only those are searched for memories whose transcripts match best.
+const OLDER_SESSIONS: usize = 200;
 
 pub struct EventQuery<'a> {
     pub filters: &'a FilterArgs,
@@ -51,10 +55,11 @@ impl Snapshot {
     pub fn events(&self, query: EventQuery) -> Result<Vec<Event>> {
         let request = events::Request {
             filter: query.filters.resolve(&self.archive, &self.catalog)?,
-            session: query.session.map(|name| self.catalog.find(name)).transpose()?,
+            session: query.session.map(|name| self.catalog.find(&self.archive, name)).transpose()?,
             kinds: query.kinds,
             status: query.status,
             limit: query.limit,
+            older_sessions: None,
         };
         events::select(&self.archive, &self.catalog, &request)
     }
@@ -81,6 +86,11 @@ impl Snapshot {
     pub fn search_memory(&self, words: &str, project: Option<&Project>) -> Result<MemoryHits> {
         let mut request = events::Request { kinds: MEMORY_KINDS.to_vec(), ..Default::default() };
         request.filter.project_key = project.map(|project| project.key.clone());
+        if !rollups::all(&self.archive)?.is_empty() {
+            let matching =
+                search::Matching::find(&self.archive, &self.catalog, &search::Request::new(words, &request.filter))?;
+            request.older_sessions = Some(matching.sessions().take(OLDER_SESSIONS).collect());
+        }
         let mut events = events::select(&self.archive, &self.catalog, &request)?;
         events.reverse();
         let (found, is_partial) = search::rank_events(events, words)?;

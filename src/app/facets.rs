@@ -2,15 +2,17 @@
 //! what choosing the value would leave.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use schema::SessionNumber;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{FilterArgs, Presence, Session, Snapshot};
+use super::{FilterArgs, Snapshot};
 use crate::base::dates;
 use crate::base::error::Result;
 use crate::recall::search::ResultCounter;
+use crate::store::catalog::{Attribute, Filter};
 
 /// Values of `since`.
 const PERIODS: [&str; 3] = ["today", "7d", "30d"];
@@ -38,57 +40,49 @@ impl Snapshot {
         let Self { archive, catalog, .. } = self;
         let matching = words.map(|words| self.matching(words)).transpose()?;
         let counter = matching.as_ref().map(|matching| ResultCounter::new(archive, catalog, matching)).transpose()?;
-        let count =
-            |sessions: &[&Session]| counter.as_ref().map_or(Ok(sessions.len()), |counter| counter.count(sessions));
-        let candidates: Vec<_> = match &matching {
-            Some(matching) => matching.sessions().collect(),
-            None => catalog.top_level().collect(),
+        let results: Option<HashSet<_>> = matching.as_ref().map(|matching| matching.sessions().collect());
+        let count = |mut sessions: Vec<SessionNumber>| {
+            sessions.retain(|number| results.as_ref().is_none_or(|results| results.contains(number)));
+            counter.as_ref().map_or(Ok(sessions.len()), |counter| counter.count(&sessions))
         };
-        let without = |lift: fn(&mut FilterArgs)| -> Result<Vec<&Session>> {
-            let mut others = filters.clone();
-            lift(&mut others);
-            let filter = others.resolve(archive, catalog)?;
-            Ok(candidates.iter().copied().filter(|session| filter.admits(session)).collect())
+        let count_passing = |filter: Filter| match results {
+            Some(_) => {
+                count(catalog.numbers(archive, &filter, usize::MAX)?.into_iter().map(|(number, _)| number).collect())
+            }
+            None => catalog.count(archive, &filter),
         };
-        let at_any_time = without(|filters| (filters.since, filters.until) = (None, None))?;
+        let filter = filters.resolve(archive, catalog)?;
         let period = |value: &str| {
-            let start = dates::start_in(value, &dates::zone(zone))?;
-            let sessions: Vec<_> = at_any_time.iter().copied().filter(|session| session.updated_at >= start).collect();
-            Result::Ok(Facet { value: value.to_owned(), sessions: count(&sessions)? })
+            let since = Some(dates::start_in(value, &dates::zone(zone))?);
+            Ok(Facet {
+                value: value.to_owned(),
+                sessions: count_passing(Filter { since, until: None, ..filter.clone() })?,
+            })
         };
+        let values = |attribute, others: Filter| catalog.values(archive, &others, attribute);
         // A project's clones have different roots. That of its newest session names it, as in the list of projects.
-        let roots =
-            catalog.top_level().filter_map(|session| session.project_key.as_ref().zip(session.project.as_ref()));
-        let roots: BTreeMap<_, _> = roots.collect::<Vec<_>>().into_iter().rev().collect();
-        let root = |session: &Session| roots.get(session.project_key.as_ref()?).map(|root| root.to_string());
-        let mut deleted = without(|filters| filters.deleted = false)?;
-        deleted.retain(|session| session.source == Presence::Deleted);
+        let roots: HashMap<_, _> = catalog.named_projects(archive)?.into_iter().map(|it| (it.key, it.root)).collect();
+        let keys = values(Attribute::ProjectKey, Filter { project_key: None, ..filter.clone() })?.into_iter();
         Ok(Facets {
-            project: tally(&without(|filters| filters.project = None)?, root, count)?,
-            tool: tally(&without(|filters| filters.tool = None)?, |session| Some(session.tool.clone()), count)?,
-            branch: tally(&without(|filters| filters.branch = None)?, |session| session.branch.clone(), count)?,
-            machine: tally(
-                &without(|filters| filters.machine = None)?,
-                |session| Some(session.machine.clone()),
-                count,
-            )?,
+            project: tally(keys.filter_map(|(number, key)| Some((number, roots.get(&key)?.clone()))), count)?,
+            tool: tally(values(Attribute::Tool, Filter { tool: None, ..filter.clone() })?, count)?,
+            branch: tally(values(Attribute::Branch, Filter { branch: None, ..filter.clone() })?, count)?,
+            machine: tally(values(Attribute::Machine, Filter { machine: None, ..filter.clone() })?, count)?,
             since: PERIODS.into_iter().map(period).collect::<Result<_>>()?,
-            deleted: count(&deleted)?,
+            deleted: count_passing(Filter { deleted: true, ..filter.clone() })?,
         })
     }
 }
 
 fn tally(
-    sessions: &[&Session],
-    value_of: impl Fn(&Session) -> Option<String>,
-    count: impl Fn(&[&Session]) -> Result<usize>,
+    values: impl IntoIterator<Item = (SessionNumber, String)>,
+    count: impl Fn(Vec<SessionNumber>) -> Result<usize>,
 ) -> Result<Vec<Facet>> {
     let mut groups = BTreeMap::<String, Vec<_>>::new();
-    for (value, session) in sessions.iter().filter_map(|session| Some((value_of(session)?, *session))) {
-        groups.entry(value).or_default().push(session);
-    }
-    let facet = |(value, group): (String, Vec<_>)| Ok(Facet { value, sessions: count(&group)? });
+    values.into_iter().for_each(|(session, value)| groups.entry(value).or_default().push(session));
+    let facet = |(value, group)| Ok(Facet { value, sessions: count(group)? });
     let mut facets = groups.into_iter().map(facet).collect::<Result<Vec<_>>>()?;
+    facets.retain(|facet| facet.sessions > 0);
     facets.sort_by_key(|facet| Reverse(facet.sessions));
     Ok(facets)
 }

@@ -7,6 +7,7 @@ use super::{App, Feedback, Project, Session};
 use crate::base::dates;
 use crate::base::error::Result;
 use crate::maintain::forget::{self, Plan};
+use crate::recall::rollup;
 use crate::store::archive::Archive;
 use crate::store::catalog::Catalog;
 
@@ -21,18 +22,17 @@ impl App {
     /// The caller must sync first: a fork that has not been read yet would lose its history.
     pub fn forgetting(&self) -> Result<Forgetting> {
         let archive = self.writable_archive()?;
-        Ok(Forgetting { catalog: Catalog::load_with_excluded(&archive)?, archive })
+        Ok(Forgetting { catalog: Catalog::fold(&archive, true)?, archive })
     }
 }
 
 impl Forgetting {
     /// `None` for a session that is already forgotten.
     pub fn find(&self, name: &str) -> Result<Option<&Session>> {
-        let fits = |session: &Session| session.id.starts_with(name) || session.native_id.starts_with(name);
-        if !self.catalog.sessions.iter().any(fits) && forget::is_forgotten(&self.archive, name)? {
+        if self.catalog.starting_with(&self.archive, name)?.is_empty() && forget::is_forgotten(&self.archive, name)? {
             return Ok(None);
         }
-        self.catalog.find(name).map(Some)
+        self.catalog.find(&self.archive, name).map(Some)
     }
 
     /// What forgetting would remove, given these sessions and the project that a folder belongs to.
@@ -42,11 +42,11 @@ impl Forgetting {
 
     /// The sessions, of one project or of all, in which nothing has happened after `until`.
     pub fn ended_by(&self, until: &str, project: Option<&Path>) -> Result<Vec<&Session>> {
-        Ok(forget::ended_before(&self.catalog, dates::end_of(until)?, self.project(project)?.as_ref()))
+        forget::ended_before(&self.archive, &self.catalog, dates::end_of(until)?, self.project(project)?.as_ref())
     }
 
     fn project(&self, given: Option<&Path>) -> Result<Option<Project>> {
-        given.map(|given| Ok(self.catalog.find_project(&self.archive.settings, given)?.1)).transpose()
+        given.map(|given| Ok(self.catalog.find_project(&self.archive, given)?.1)).transpose()
     }
 
     /// Whether the session is a subagent of another one in the plan.
@@ -56,7 +56,9 @@ impl Forgetting {
     }
 
     pub fn carry_out(&self, plan: &Plan, feedback: &Feedback) -> Result<()> {
-        plan.carry_out(&self.archive, &lock(&self.archive, feedback)?)
+        let lock = lock(&self.archive, feedback)?;
+        plan.carry_out(&self.archive, &lock)?;
+        rollup::update(&self.archive, &lock)
     }
 
     /// The target of `push`, which may still hold what was forgotten.

@@ -9,7 +9,7 @@ pub use adapters::client::Start as HookSession;
 use adapters::client::{Moment, StartHook};
 use serde_json::{Value, json};
 
-use super::{Alert, App, CatchUp, Freshness, open};
+use super::{Alert, App, CatchUp, Freshness, Session, open};
 use crate::base::error::{Context as _, Result};
 use crate::base::files;
 use crate::recall::context;
@@ -79,15 +79,14 @@ impl HookCall {
         if !session.is_continued && supplied::take(&archive.settings.data, self.adapter.id(), &project.key) {
             return Ok((Some(files::block("resume", supplied::REMINDER)), alerts));
         }
-        let own = catalog
-            .sessions
-            .iter()
-            .find(|it| it.tool == self.adapter.id() && Some(&it.native_id) == session.native_id.as_ref());
+        let namesakes = session.native_id.as_ref().map(|id| catalog.starting_with(archive, id)).transpose()?;
+        let is_own = |it: &&Session| it.tool == self.adapter.id() && Some(&it.native_id) == session.native_id.as_ref();
+        let own = namesakes.into_iter().flatten().find(is_own);
         let (without, continued) = (own.map(|own| own.id.as_str()), own.filter(|_| session.is_continued));
         let context = context::build(
             archive,
             catalog,
-            &context::Request { without, continued, ..context::Request::of(&session.folder) },
+            &context::Request { without, continued, is_hurried: true, ..context::Request::of(&session.folder) },
         )?;
         Ok(((!context.is_empty()).then(|| context.markdown(budget)), alerts))
     }

@@ -10,6 +10,7 @@ use indicatif::ProgressBar;
 use crate::base::error::{Error, Result, StorageFault};
 use crate::base::files;
 use crate::ingest::sync::{self, Options, Report};
+use crate::recall::rollup;
 use crate::store::archive::Archive;
 use crate::store::catalog::Catalog;
 use crate::store::lock::Lock;
@@ -114,13 +115,27 @@ pub(super) fn catch_up(archive: &Archive, freshness: Freshness) -> CatchUp {
         Freshness::CaughtUp(progress) => (PATIENCE, Options { progress, ..Options::default() }),
         Freshness::Within(time, stop) => (time / 2, Options { stop, ..Options::within(time) }),
     };
-    let outcome = sync::catch_up(archive, patience, &options);
+    let outcome = import(archive, patience, &options);
     options.progress.finish_and_clear();
     match outcome {
         Ok(report) if report.behind => CatchUp::Behind,
         Ok(report) => CatchUp::Done(report),
         Err(error) => CatchUp::Failed(error),
     }
+}
+
+/// `sync::catch_up`, and then `roll_up`. That is slow, like an upgrade, so a sync with a deadline skips it.
+pub(super) fn import(archive: &Archive, patience: Duration, options: &Options) -> Result<Report> {
+    let report = sync::catch_up(archive, patience, options)?;
+    if options.upgrade && !report.behind {
+        roll_up(archive)?;
+    }
+    Ok(report)
+}
+
+/// Brings the rollups of large projects up to date, unless another process is syncing.
+pub(super) fn roll_up(archive: &Archive) -> Result<()> {
+    Lock::try_for(archive, Duration::ZERO)?.map_or(Ok(()), |lock| rollup::update(archive, &lock))
 }
 
 /// Waits for the right to write, saying so if that takes a while.

@@ -1,21 +1,20 @@
 //! A project's history at a glance, from one pass over its events.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use jiff::tz::TimeZone;
-use schema::{Event, EventKind, Kind, Status};
+use schema::{Event, EventKind, SessionNumber, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Project, Session, Snapshot};
+use super::{Project, Snapshot};
+use crate::base::dates;
 use crate::base::error::Result;
-use crate::base::{dates, normalize};
+use crate::recall::activity::Activity;
 use crate::recall::events;
-use crate::store::archive::Archive;
-use crate::store::catalog::Catalog;
-use crate::store::messages::write::fingerprints;
-use crate::store::recorded;
+use crate::store::catalog::Filter;
+use crate::store::recorded::{self, Resolution};
+use crate::store::rollups::{self, Rollup, Sought};
 
 /// The most items in a list of events or files: what `Overview` calls a page.
 const LONGEST_LIST: usize = 500;
@@ -58,66 +57,80 @@ impl Snapshot {
     /// `zone` names the time zone whose days are counted.
     pub fn overview(&self, project: Project, zone: Option<&str>) -> Result<Overview> {
         let Self { archive, catalog, .. } = self;
-        let events = events::of_project(archive, catalog, &project)?;
+        let (rollup, resolutions) = (rollups::all(archive)?.remove(&project.key), recorded::resolutions(archive)?);
+        let older = rollup.as_ref().map(|rollup| self.older_sessions(rollup, &resolutions)).transpose()?;
+        let events = events::of_project(archive, catalog, &project, older.unwrap_or_default())?;
         let newest = |wanted: &dyn Fn(&Event) -> bool| {
             events.iter().rev().filter(|event| wanted(event)).take(LONGEST_LIST).cloned().collect()
         };
-        let resolved: HashSet<_> = recorded::resolutions(archive)?.into_iter().map(|verdict| verdict.event).collect();
+        let resolved: HashSet<_> = resolutions.into_iter().map(|verdict| verdict.event).collect();
         let is_closed = |event: &Event| match event.kind {
             EventKind::Goal | EventKind::Checkpoint | EventKind::Discovery => {
                 event.status == Some(Status::Superseded) && resolved.contains(&event.id)
             }
             kind => kind.is_work() && event.status != Some(Status::Open),
         };
-        let sessions: Vec<_> = catalog.top_level().filter(|session| session.is_in(&project)).collect();
+        let activity = self.activity(&project, rollup.as_ref(), &events, &dates::zone(zone))?;
+        let files = activity.most_changed(LONGEST_LIST).into_iter();
         Ok(Overview {
+            sessions: catalog.count(archive, &Filter::of_project(&project.key))?,
             project: project.root,
-            sessions: sessions.len(),
             decisions: newest(&|event| matches!(event.kind, EventKind::Decision | EventKind::Rule)),
             open: newest(&|event| event.kind.is_work() && event.status == Some(Status::Open)),
             closed: newest(&is_closed),
             tests: newest(&|event| event.kind == EventKind::TestResult),
-            files: changed_files(&events, catalog),
-            days: days(archive, &sessions, &dates::zone(zone))?,
+            files: files.map(|(path, changes)| ChangedFile { path, changes }).collect(),
+            days: activity.days.into_iter().map(|(day, tools)| Day { day, tools }).collect(),
         })
     }
-}
 
-fn changed_files(events: &[Event], catalog: &Catalog) -> Vec<ChangedFile> {
-    let mut counts = BTreeMap::<String, usize>::new();
-    for event in events.iter().filter(|event| event.kind == EventKind::FileChange && !event.is_rewound_edit()) {
-        let path = normalize::folder(event.detail.path.as_deref().unwrap_or(&event.text));
-        let session = event.session.as_deref().and_then(|id| catalog.get(id));
-        // A worktree's copy of a file counts as the file.
-        let folders = session.into_iter().flat_map(|session| [&session.cwd, &session.project]).flatten();
-        let inside =
-            folders.filter_map(|folder| path.strip_prefix(&normalize::folder(folder))?.strip_prefix('/')).next();
-        *counts.entry(inside.unwrap_or(&path).to_owned()).or_default() += 1;
+    /// The rolled-up sessions that may have an event for one of the lists.
+    fn older_sessions(&self, rollup: &Rollup, resolutions: &[Resolution]) -> Result<Vec<SessionNumber>> {
+        let work: Vec<_> = EventKind::ALL.iter().copied().filter(|kind| kind.is_work()).collect();
+        let lists = [
+            (&[EventKind::Decision, EventKind::Rule][..], None),
+            (&work, Some(true)),
+            (&work, Some(false)),
+            (&[EventKind::TestResult], None),
+        ];
+        let mut numbers = Vec::new();
+        for (kinds, stands) in lists {
+            let sought = Sought { kinds, stands, since: None, until: None };
+            numbers
+                .extend(rollup.newest(&self.archive.db, &sought, LONGEST_LIST)?.into_iter().map(|(number, _)| number));
+        }
+        for id in resolutions.iter().rev().take(LONGEST_LIST).filter_map(|resolution| resolution.session.as_deref()) {
+            numbers.extend(self.catalog.fetch(&self.archive, id)?.and_then(|session| session.root));
+        }
+        Ok(numbers)
     }
-    let mut files: Vec<_> = counts.into_iter().map(|(path, changes)| ChangedFile { path, changes }).collect();
-    files.sort_by_key(|file| Reverse(file.changes));
-    files.truncate(LONGEST_LIST);
-    files
-}
 
-fn days(archive: &Archive, sessions: &[&Session], zone: &TimeZone) -> Result<Vec<Day>> {
-    let day = |time| dates::day_in(time, zone);
-    let mut days = BTreeMap::<String, BTreeMap<String, u32>>::new();
-    for session in sessions {
-        let mut add = |day: String, messages| {
-            *days.entry(day).or_default().entry(session.tool.clone()).or_default() += messages;
+    /// `events` include those of all recent sessions.
+    fn activity(
+        &self,
+        project: &Project,
+        rollup: Option<&Rollup>,
+        events: &[Event],
+        zone: &TimeZone,
+    ) -> Result<Activity> {
+        let Self { archive, catalog, .. } = self;
+        let (mut activity, mut since) = (Activity::default(), rollup.map(|rollup| rollup.until));
+        if let Some(rollup) = rollup {
+            let (stored, masker): (Activity, _) =
+                (serde_json::from_str(&rollup.activity(&archive.db)?)?, archive.row_masker()?);
+            let files = stored.files.into_iter().map(|(path, changes)| (masker.text(path).into(), changes)).collect();
+            activity = Activity { files, ..stored };
+        }
+        let is_recent = |event: &&Event| {
+            let top = event.session.as_deref().and_then(|id| catalog.root_session(catalog.get(id)?));
+            top.is_none_or(|top| Some(top.updated_at) >= since)
         };
-        // Most sessions lie within one day, and need not be read.
-        if day(session.started_at) == day(session.updated_at) {
-            add(day(session.started_at), session.messages);
-            continue;
+        activity.add_edits(catalog, events.iter().filter(is_recent));
+        if activity.zone.as_deref() != zone.iana_name() {
+            (activity.days, since) = Default::default();
         }
-        // Fingerprints give each message's time without reading its text.
-        for (row_id, message) in fingerprints(&archive.db, session.number)? {
-            if row_id.kind() != Some(Kind::Injected) {
-                add(day(message.at), 1);
-            }
-        }
+        let sessions = catalog.select(archive, &Filter { since, ..Filter::of_project(&project.key) })?;
+        activity.add_messages(archive, &sessions, zone)?;
+        Ok(activity)
     }
-    Ok(days.into_iter().map(|(day, tools)| Day { day, tools }).collect())
 }

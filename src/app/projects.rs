@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Session, Snapshot};
-use crate::base::error::Result;
+use crate::base::error::{Context, Result};
+use crate::recall::event_projects::EventProjects;
 use crate::recall::events;
 use crate::store::archive::logs;
-use crate::store::catalog::NamedProject;
-use crate::store::recorded::EventProjects;
+use crate::store::catalog::{Filter, NamedProject};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ProjectList {
@@ -42,26 +42,27 @@ impl Snapshot {
         let totals = totals
             .then(|| Ok::<_, crate::base::error::Error>((self.open_work()?, self.stored_bytes()?)))
             .transpose()?;
-        let summary = |NamedProject { name, key, root, sessions }| {
-            let mut tools = BTreeMap::<String, usize>::new();
-            sessions.iter().for_each(|session| *tools.entry(session.tool.clone()).or_default() += 1);
-            ProjectSummary {
-                project: root.to_owned(),
+        let summary = |NamedProject { name, key, root, tools, .. }| {
+            let latest = self.catalog.newest(&self.archive, &Filter::of_project(&key), 1)?.pop();
+            let latest = latest.context("a project has no session")?.clone();
+            Ok(ProjectSummary {
+                project: root,
                 name,
-                updated_at: sessions[0].updated_at,
-                sessions: sessions.len(),
+                updated_at: latest.updated_at,
+                sessions: tools.values().sum(),
                 tools,
-                latest: sessions[0].clone(),
-                open: totals.as_ref().map(|(open, _)| open.get(key).copied().unwrap_or(0)),
-                bytes: totals.as_ref().map(|(_, bytes)| bytes.get(key).copied().unwrap_or(0)),
-            }
+                latest,
+                open: totals.as_ref().map(|(open, _)| open.get(&key).copied().unwrap_or(0)),
+                bytes: totals.as_ref().map(|(_, bytes)| bytes.get(&*key).copied().unwrap_or(0)),
+            })
         };
-        Ok(ProjectList { projects: self.catalog.named_projects().into_iter().map(summary).collect() })
+        let projects = self.catalog.named_projects(&self.archive)?.into_iter().map(summary);
+        Ok(ProjectList { projects: projects.collect::<Result<_>>()? })
     }
 
     /// The folder that a person means by a project's name, or by a path.
     pub fn project_folder(&self, given: &Path) -> Result<PathBuf> {
-        Ok(self.catalog.find_project(&self.archive.settings, given)?.0)
+        Ok(self.catalog.find_project(&self.archive, given)?.0)
     }
 
     /// How many work items are open, by project key.
@@ -78,7 +79,7 @@ impl Snapshot {
     /// The size of the compressed logs, by project key.
     fn stored_bytes(&self) -> Result<HashMap<&str, u64>> {
         let (sizes, mut counted, mut bytes) = (logs::stored_sizes(&self.archive.db)?, HashSet::new(), HashMap::new());
-        for session in &self.catalog.sessions {
+        for session in self.catalog.all(&self.archive)? {
             let key = self.catalog.root_session(session).unwrap_or(session).project_key.as_deref();
             if let Some(key) = key.filter(|key| counted.insert((*key, session.group))) {
                 *bytes.entry(key).or_default() += sizes.get(&session.group).unwrap_or(&0);

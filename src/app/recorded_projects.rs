@@ -13,7 +13,7 @@ use crate::store::recorded;
 #[derive(Serialize, JsonSchema)]
 pub struct RecordedProject {
     /// Its root folder.
-    project: String,
+    pub project: String,
     /// What was recorded last, without its status.
     latest: Event,
 }
@@ -21,7 +21,7 @@ pub struct RecordedProject {
 impl Snapshot {
     /// Most recently active first.
     pub fn projects_without_sessions(&self) -> Result<Vec<RecordedProject>> {
-        let mut seen: HashSet<_> = self.catalog.top_level().filter_map(|session| session.project_key.clone()).collect();
+        let mut seen: HashSet<_> = self.catalog.tallies(&self.archive)?.into_iter().map(|it| it.project_key).collect();
         let newest_first = recorded::events(&self.archive, &self.catalog.projects)?.into_iter().rev();
         let latest = newest_first.filter(|one| seen.insert(one.project.key.clone()));
         Ok(latest.map(|one| RecordedProject { project: one.project.root, latest: one.event }).collect())

@@ -1,5 +1,6 @@
 //! Sharing the archive between machines.
 
+use super::open::roll_up;
 use super::{App, Feedback};
 use crate::base::error::Result;
 use crate::remote::{self, Options, Report, Target};
@@ -19,7 +20,8 @@ impl App {
 
     pub fn pull(&self, target: Option<&str>, feedback: &Feedback) -> Result<Report> {
         let archive = self.writable_archive()?;
-        remote::pull(&archive, &Target::chosen(&archive.settings, target)?, &options(feedback))
+        let report = remote::pull(&archive, &Target::chosen(&archive.settings, target)?, &options(feedback))?;
+        roll_up(&archive).map(|()| report)
     }
 
     /// Refuses a target that is missing or badly written, without reaching it.

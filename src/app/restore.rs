@@ -11,6 +11,7 @@ use crate::base::error::{Result, ensure};
 use crate::maintain::restore::{self, File, Target};
 use crate::store::archive::groups::LogGroup;
 use crate::store::archive::raw::Raw;
+use crate::store::catalog::Filter;
 
 pub struct RestoreRequest<'a> {
     /// The names of sessions. `None` for every archived log.
@@ -46,8 +47,10 @@ impl Snapshot {
             None => Target::own(&archive.settings.home),
         };
         let (files, sessions) = match request.sessions {
-            Some(names) => (Vec::new(), names.iter().map(|name| catalog.find(name)).collect::<Result<Vec<_>>>()?),
-            None => (restore::all(archive, catalog, &target)?, catalog.top_level().collect()),
+            Some(names) => {
+                (Vec::new(), names.iter().map(|name| catalog.find(archive, name)).collect::<Result<Vec<_>>>()?)
+            }
+            None => (restore::all(archive, catalog, &target)?, catalog.select(archive, &Filter::default())?),
         };
         let mut restored = Restored { files, skipped: Vec::new(), warnings: BTreeSet::new() };
         for session in sessions {

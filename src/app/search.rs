@@ -84,7 +84,7 @@ impl Snapshot {
     pub fn search(&self, query: &SearchQuery) -> Result<Found> {
         let mut filter = query.filters.resolve(&self.archive, &self.catalog)?;
         if let Some(name) = query.session {
-            let session = self.catalog.find_in(name, filter.project_key.as_deref())?;
+            let session = self.catalog.find_in(&self.archive, name, filter.project_key.as_deref())?;
             filter.session = Some(self.catalog.root_session(session).unwrap_or(session).number);
         }
         let request = search::Request {
@@ -124,7 +124,7 @@ impl Snapshot {
     }
 
     /// All that matches a query, under no filter.
-    pub(super) fn matching(&self, query: &str) -> Result<Matching<'_>> {
+    pub(super) fn matching(&self, query: &str) -> Result<Matching> {
         Matching::find(&self.archive, &self.catalog, &search::Request::new(query, &Filter::default()))
     }
 

@@ -11,8 +11,9 @@ use super::{FilterArgs, Project, Session, Snapshot};
 use crate::base::error::{Error, ErrorKind, Result, ensure};
 use crate::base::ids;
 use crate::recall::events;
+use crate::store::catalog::{Filter, sort_newest_first};
 use crate::store::messages::{self, Artifact};
-use crate::store::{catalog, recorded};
+use crate::store::recorded;
 use crate::workflow::resume;
 
 #[derive(Serialize, JsonSchema)]
@@ -57,47 +58,55 @@ pub enum Named<'a> {
 impl Snapshot {
     /// The top-level sessions that pass the filters, newest first. A `limit` of 0 means all.
     pub fn sessions(&self, filters: &FilterArgs, offset: usize, limit: usize) -> Result<SessionList> {
-        let all = filters.resolve(&self.archive, &self.catalog)?.sessions(&self.catalog);
-        let page = all.iter().skip(offset).take(if limit == 0 { usize::MAX } else { limit });
-        Ok(SessionList { sessions: self.priced(page.copied())?, total: all.len() })
+        let Self { archive, catalog, .. } = self;
+        let (filter, end) =
+            (filters.resolve(archive, catalog)?, if limit == 0 { usize::MAX } else { limit.saturating_add(offset) });
+        let page = catalog.numbers(archive, &filter, end)?.into_iter().skip(offset).map(|(number, _)| number);
+        Ok(SessionList {
+            sessions: self.priced(catalog.load(archive, page)?)?,
+            total: catalog.count(archive, &filter)?,
+        })
     }
 
     /// The first `limit` rows of a list for people, each with how many sessions it stands for, and how many sessions
     /// pass the filters. Automated sessions with one prompt share a row, unless `limit` is 0 and all are asked for.
     pub fn session_rows(&self, filters: &FilterArgs, limit: usize) -> Result<(Vec<(&Session, usize)>, usize)> {
-        let all = filters.resolve(&self.archive, &self.catalog)?.sessions(&self.catalog);
+        let Self { archive, catalog, .. } = self;
+        let filter = filters.resolve(archive, catalog)?;
         let rows = match limit {
-            0 => all.iter().map(|session| (*session, 1)).collect(),
-            _ => catalog::fold_automated(&all).into_iter().take(limit).collect(),
+            0 => catalog.select(archive, &filter)?.into_iter().map(|session| (session, 1)).collect(),
+            _ => catalog.newest_folded(archive, &filter, limit)?,
         };
-        Ok((rows, all.len()))
+        Ok((rows, catalog.count(archive, &filter)?))
     }
 
     /// The ids of the tools that have sessions, the latest used first.
-    pub fn tools_in_use(&self) -> Vec<&str> {
-        let mut seen = HashSet::new();
-        self.catalog.top_level().map(|session| session.tool.as_str()).filter(|tool| seen.insert(*tool)).collect()
+    pub fn tools_in_use(&self) -> Result<Vec<String>> {
+        let (tallies, mut seen) = (self.catalog.tallies(&self.archive)?, HashSet::new());
+        Ok(tallies.into_iter().map(|tally| tally.tool).filter(|tool| seen.insert(tool.clone())).collect())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.catalog.top_level().next().is_none()
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.catalog.count(&self.archive, &Filter::default())? == 0)
     }
 
     /// The session with this id or native id, or a unique start of either.
     pub fn session(&self, name: &str) -> Result<&Session> {
-        self.catalog.find(name)
+        self.catalog.find(&self.archive, name)
     }
 
     pub fn details(&self, session: &Session) -> Result<SessionDetails> {
-        let is_fork = |other: &&Session| {
+        let mut forks = self.catalog.family(session);
+        forks.retain(|other| {
             matches!(other.relation, Some(Relation::Fork | Relation::Moved))
                 && other.parent.as_ref() == Some(&session.id)
-        };
+        });
+        sort_newest_first(&mut forks);
         Ok(SessionDetails {
             session: self.priced([session])?.remove(0),
             parent: self.catalog.lineage(session).nth(1).cloned(),
             subagents: self.catalog.subagents(session).into_iter().cloned().collect(),
-            forks: self.catalog.sessions.iter().filter(is_fork).cloned().collect(),
+            forks: forks.into_iter().cloned().collect(),
             artifacts: messages::artifacts(&self.archive, session)?,
             resume: resume::command_line(session),
             resume_in_tool: resume::own_command(&self.archive, session)?,
@@ -107,14 +116,14 @@ impl Snapshot {
 
     /// Takes the id of a session or of an event. With a `project`, what belongs to another one is refused.
     pub fn lookup(&self, id: &str, project: Option<&Project>) -> Result<Named<'_>> {
-        let no_session = match self.catalog.find_in(id, project.map(|project| project.key.as_str())) {
+        let no_session = match self.catalog.find_in(&self.archive, id, project.map(|project| project.key.as_str())) {
             Ok(session) => return self.check_project(session, project).map(|()| Named::Session(session)),
             Err(error) => error,
         };
         if let Some(project) = project
             && let Some(found) = recorded::sessions::find(&self.archive, &self.catalog.projects, project, id)?
         {
-            let mut events = events::of_project(&self.archive, &self.catalog, project)?;
+            let mut events = events::of_project(&self.archive, &self.catalog, project, Vec::new())?;
             events.retain(|event| event.origin == Origin::Recorded && event.session.as_ref() == Some(&found.id));
             return Ok(Named::RecordedSession { id: found.id, events });
         }
@@ -144,16 +153,16 @@ impl Snapshot {
 
     /// As `project`, but only for a folder that is on this disk or in the archive, and not excluded.
     pub fn known_project(&self, folder: &Path) -> Result<Project> {
-        let (path, project) = self.catalog.find_project(&self.archive.settings, folder)?;
-        let is_known = path.is_dir() || self.has_sessions(&project) || self.has_recorded_events(&project)?;
+        let (path, project) = self.catalog.find_project(&self.archive, folder)?;
+        let is_known = path.is_dir() || self.has_sessions(&project)? || self.has_recorded_events(&project)?;
         ensure!(is_known, invalid: "project", "{folder:?} is no folder, and no session ran there");
         let is_excluded = self.catalog.projects.excludes(&path.to_string_lossy(), &project);
         ensure!(!is_excluded, invalid: "project", "{folder:?} is excluded by `exclude` in config.toml");
         Ok(project)
     }
 
-    pub fn has_sessions(&self, project: &Project) -> bool {
-        self.catalog.sessions.iter().any(|session| session.is_in(project))
+    pub fn has_sessions(&self, project: &Project) -> Result<bool> {
+        Ok(self.catalog.count(&self.archive, &Filter::of_project(&project.key))? > 0)
     }
 }
 

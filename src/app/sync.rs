@@ -8,12 +8,13 @@ use std::time::Duration;
 use adapters::Home;
 use schema::Time;
 
-use super::open::lock;
+use super::open::{import, lock, roll_up};
 use super::{App, Feedback, Snapshot};
 use crate::base::error::{Result, ensure};
 use crate::base::ids;
 use crate::ingest::sync::{self, Options, Report};
 use crate::ingest::watch::{self, WatchEvent};
+use crate::recall::rollup;
 use crate::store::archive::{Archive, rules};
 use crate::store::runs;
 use crate::workflow::curate;
@@ -57,6 +58,7 @@ impl App {
         );
         feedback.progress.finish_and_clear();
         let synced = Synced::new(&archive, report?)?;
+        roll_up(&archive)?;
         runs::clear_scheduled_error(self.data_folder())?;
         Ok(synced)
     }
@@ -64,8 +66,7 @@ impl App {
     /// A scheduler's sync, push, pull and curation. Nobody reads its output, so how it ended is kept for `health`.
     pub fn scheduled_sync(&self, tell: &dyn Fn(&str)) -> Result<Synced> {
         let outcome = self.writable_archive().and_then(|archive| {
-            let report =
-                sync::catch_up(&archive, SCHEDULED_PATIENCE, &Options { retry_now: true, ..Options::default() })?;
+            let report = import(&archive, SCHEDULED_PATIENCE, &Options { retry_now: true, ..Options::default() })?;
             // A laptop that is offline has still synced.
             let unsent = exchange(&archive, tell).err().map(|error| error.to_string()).unwrap_or_default();
             let mut synced = Synced::new(&archive, report)?;
@@ -82,18 +83,25 @@ impl App {
 
     /// Finishes the import that a catch-up with a time limit left undone, unless another process is syncing.
     pub fn finish_import(&self) -> Result<()> {
-        sync::catch_up(&self.writable_archive()?, Duration::ZERO, &Options::default()).map(drop)
+        import(&self.writable_archive()?, Duration::ZERO, &Options::default()).map(drop)
     }
 
     pub fn reindex(&self, feedback: &Feedback) -> Result<Synced> {
         let archive = self.writable_archive()?;
         let report = sync::reindex(&archive, &lock(&archive, feedback)?)?;
+        roll_up(&archive)?;
         Synced::new(&archive, report)
     }
 
     /// Syncs now and after each change to the logs, until `stop` is set.
-    pub fn watch(&self, stop: Arc<AtomicBool>, on_event: impl FnMut(WatchEvent)) -> Result<()> {
-        watch::run(&self.places.reloaded()?, stop, on_event)
+    pub fn watch(&self, stop: Arc<AtomicBool>, mut on_event: impl FnMut(WatchEvent)) -> Result<()> {
+        watch::run(&self.places.reloaded()?, stop, |event| {
+            let has_synced = matches!(event, WatchEvent::Synced(_));
+            on_event(event);
+            if has_synced && let Err(error) = self.archive().and_then(|archive| roll_up(&archive)) {
+                on_event(WatchEvent::Failed(&error));
+            }
+        })
     }
 
     /// When a sync last ran to its end.
@@ -123,7 +131,10 @@ impl Snapshot {
     pub fn needs_import(&self) -> Result<bool> {
         Ok(match self.catch_up {
             super::CatchUp::Behind => true,
-            super::CatchUp::Done(_) => rules::has_outdated_rows(&self.archive)?,
+            super::CatchUp::Done(_) => {
+                rules::has_outdated_rows(&self.archive)?
+                    || !rollup::due_projects(&self.archive, &self.catalog)?.is_empty()
+            }
             _ => false,
         })
     }

@@ -39,7 +39,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         return output::print_json(&json!({"events": events}));
     }
     if events.is_empty() {
-        output::note(&why_empty(args).unwrap_or_else(|| super::list::why_empty(&snapshot, &args.filters)));
+        output::note(&why_empty(args).map_or_else(|| super::list::why_empty(&snapshot, &args.filters), Ok)?);
         return Ok(());
     }
     output::print(table(&events))?;

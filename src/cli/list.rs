@@ -29,7 +29,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     }
     let (rows, total) = snapshot.session_rows(&args.filters, args.limit)?;
     if rows.is_empty() {
-        output::note(&why_empty(&snapshot, &args.filters));
+        output::note(&why_empty(&snapshot, &args.filters)?);
         return Ok(());
     }
     output::print(folded_table(&rows))?;
@@ -90,9 +90,9 @@ pub fn state(session: &Session) -> Option<&'static str> {
     if session.partial { Some("prompts only") } else { (session.source == Presence::Deleted).then_some("archive only") }
 }
 
-pub fn why_empty(snapshot: &Snapshot, filters: &FilterArgs) -> String {
-    match (snapshot.is_empty(), filters.describe()) {
+pub fn why_empty(snapshot: &Snapshot, filters: &FilterArgs) -> Result<String> {
+    Ok(match (snapshot.is_empty()?, filters.describe()) {
         (false, Some(filters)) => format!("No session passes {filters}."),
         _ => "The archive has no sessions yet. `session-memory status` shows where logs were looked for.".to_owned(),
-    }
+    })
 }

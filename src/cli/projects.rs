@@ -20,10 +20,15 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     if args.read.json {
         return output::print_json(&list);
     }
+    let recorded = snapshot.projects_without_sessions()?;
+    if !recorded.is_empty() {
+        let folders: Vec<_> = recorded.iter().map(|one| one.project.as_str()).collect();
+        output::note(&format!("With recorded items but no session: {}", folders.join(", ")));
+    }
     if list.projects.is_empty() {
         let no_folders = || "No session's log names the folder that it ran in.".to_owned();
-        output::note(&if snapshot.is_empty() {
-            list::why_empty(&snapshot, &FilterArgs::default())
+        output::note(&if snapshot.is_empty()? {
+            list::why_empty(&snapshot, &FilterArgs::default())?
         } else {
             no_folders()
         });

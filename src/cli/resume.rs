@@ -47,11 +47,11 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     let folder = snapshot.project_folder(&args.project)?;
     let resumption = snapshot.resumption(&folder);
     if args.sessions.is_empty() && !args.print && args.with.is_none() {
-        if is_interactive && !snapshot.is_empty() {
+        if is_interactive && !snapshot.is_empty()? {
             return pick(snapshot, &folder);
         }
         show(args, &resumption)?;
-        if !resumption.sessions().is_empty() && !args.read.json {
+        if resumption.total()? > 0 && !args.read.json {
             output::note("`session-memory resume NUMBER` continues one; add --with TOOL for another tool.");
         }
         return Ok(());
@@ -67,7 +67,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
 
 /// Outside any project that has sessions, the picker starts with those of all projects.
 fn pick(snapshot: Snapshot, folder: &Path) -> Result<()> {
-    let recommended = snapshot.resumption(folder).sessions().first().map(|session| session.id.clone());
+    let recommended = snapshot.resumption(folder).sessions(1)?.first().map(|session| session.id.clone());
     let filters = FilterArgs { project: recommended.is_some().then(|| folder.to_owned()), ..FilterArgs::default() };
     let mut picker = Picker::new(&snapshot, Action::Resume, filters);
     picker.recommended = recommended;
@@ -145,11 +145,10 @@ fn print(args: &Args, plan: &ResumePlan, sessions: &[&Session]) -> Result<()> {
 }
 
 fn show(args: &Args, resumption: &Resumption) -> Result<()> {
-    let all = resumption.sessions();
-    let shown = &all[..if args.limit == 0 { usize::MAX } else { args.limit }.min(all.len())];
+    let shown = resumption.sessions(args.limit)?;
     let recommended = shown.first().map(|session| resumption.summary(session)).transpose()?;
     if args.read.json {
-        let total = all.len();
+        let total = resumption.total()?;
         return output::print_json(&json!({"recommended": recommended, "sessions": shown, "total": total}));
     }
     let Some(handoff) = recommended else {
@@ -163,7 +162,8 @@ fn show(args: &Args, resumption: &Resumption) -> Result<()> {
         lines.extend([String::new(), paint(BOLD, "Other recent sessions")]);
         lines.extend(others(&listed));
     }
-    if let folded @ 1.. = all[1 + listed.len()..].iter().filter(|session| session.automated).count() {
+    let automated_shown = shown[..=listed.len()].iter().filter(|session| session.automated).count();
+    if let folded @ 1.. = resumption.total_automated()? - automated_shown {
         lines.push(paint(DIM, format!("And {}; --limit 0 lists all.", text::count(folded, "automated session"))));
     }
     output::print(lines)

@@ -92,7 +92,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         return output::print_json(&found);
     }
     if found.events.is_empty() && found.results.is_empty() && snapshot.sessions(&args.filters, 0, 1)?.total == 0 {
-        output::note(&list::why_empty(&snapshot, &args.filters));
+        output::note(&list::why_empty(&snapshot, &args.filters)?);
         return Ok(());
     }
     explain(&found, &query, &args.filters);

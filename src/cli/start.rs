@@ -13,7 +13,7 @@ pub fn run(app: &App) -> Result<()> {
     let (snapshot, filters) = (app.open(Freshness::AsIs)?, FilterArgs::default());
     let (recent, _) = snapshot.session_rows(&filters, RECENT)?;
     let Some((latest, _)) = recent.first() else {
-        output::note(&list::why_empty(&snapshot, &filters));
+        output::note(&list::why_empty(&snapshot, &filters)?);
         return Ok(());
     };
     let show = format!("show {}", ids::short(&latest.id));

@@ -30,7 +30,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         output::note(&if has_sessions {
             "These sessions used no tokens.".to_owned()
         } else {
-            list::why_empty(&snapshot, &args.filters)
+            list::why_empty(&snapshot, &args.filters)?
         });
         return Ok(());
     }

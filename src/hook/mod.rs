@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::app::{Alert, HookCall, HookSession};
 use crate::base::error::{Result, failure};
+use crate::base::git;
 
 pub struct Answer {
     /// What to print for the client, if anything.
@@ -39,7 +40,8 @@ fn work(call: &HookCall, time: Duration, start: Instant) -> Answer {
     let session = call.session(input.recv_timeout(until_half()).ok().flatten().as_ref());
     let Some(session) = session else { return Answer { reply: None, alerts: Vec::new() } };
     let failure = synced.recv_timeout(until_half()).ok().and_then(Result::err);
-    start_reply(call, &session, failure.as_ref().map(Alert::stopped))
+    // What git has not told by then is left out of the context.
+    git::with_deadline(start + time * 4 / 5, || start_reply(call, &session, failure.as_ref().map(Alert::stopped)))
 }
 
 /// The reply at a session's start. After a failed sync, it still has the context from what is archived.

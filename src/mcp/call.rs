@@ -120,10 +120,10 @@ impl ToolCall<'_> {
     }
 
     /// What to add to an empty answer where the folder may be the wrong one.
-    pub fn wrong_project_hint(&self) -> &'static str {
-        match self.snapshot.has_sessions(&self.project) {
+    pub fn wrong_project_hint(&self) -> Result<&'static str> {
+        Ok(match self.snapshot.has_sessions(&self.project)? {
             true => "",
             false => " No session is known in this folder; if it is not the project's, pass that as `project`.",
-        }
+        })
     }
 }

@@ -17,7 +17,7 @@ pub fn sessions_that_changed(archive: &Archive, catalog: &Catalog, wanted: &str)
     let wanted = FilePattern::new(&archive.settings.expand(wanted));
     let mut sessions = HashSet::new();
     for (number, path) in facts::changed_files(&archive.db)? {
-        let session = catalog.by_number(number).filter(|session| wanted.matches(&path, session));
+        let session = catalog.load(archive, [number])?.pop().filter(|session| wanted.matches(&path, session));
         sessions.extend(session.and_then(|session| catalog.root_session(session)).map(|top| top.number));
     }
     Ok(sessions)

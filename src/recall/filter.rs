@@ -1,9 +1,7 @@
 //! The filters that listing, searching and events share, on every front end.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
-use schema::{SessionNumber, Time};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -11,7 +9,8 @@ use super::changed_files::sessions_that_changed;
 use crate::base::dates;
 use crate::base::error::Result;
 use crate::store::archive::Archive;
-use crate::store::catalog::{Catalog, Presence, Session};
+use crate::store::catalog::Catalog;
+pub use crate::store::catalog::Filter;
 use crate::store::config::ToolId;
 use crate::store::recorded::Recorded;
 
@@ -51,26 +50,9 @@ pub fn checked<T>(parse: fn(&str) -> Result<T>) -> impl Fn(&str) -> Result<Strin
     move |given| parse(given).map(|_| given.to_owned())
 }
 
-/// Filters, resolved against the archive.
-#[derive(Clone, Default)]
-pub struct Filter {
-    pub project_key: Option<String>,
-    pub tool: Option<&'static str>,
-    pub branch: Option<String>,
-    pub machine: Option<String>,
-    pub since: Option<Time>,
-    /// The first instant that is left out.
-    pub until: Option<Time>,
-    pub deleted: bool,
-    /// The only top-level session.
-    pub session: Option<SessionNumber>,
-    /// The numbers of the top-level sessions that changed the file.
-    changed_file: Option<HashSet<SessionNumber>>,
-}
-
 impl FilterArgs {
     pub fn resolve(&self, archive: &Archive, catalog: &Catalog) -> Result<Filter> {
-        let project = self.project.as_ref().map(|given| catalog.find_project(&archive.settings, given)).transpose()?;
+        let project = self.project.as_ref().map(|given| catalog.find_project(archive, given)).transpose()?;
         Ok(Filter {
             project_key: project.map(|(_, project)| project.key),
             tool: self.tool.as_deref().map(str::parse).transpose()?.map(|tool: ToolId| tool.0),
@@ -79,6 +61,7 @@ impl FilterArgs {
             since: self.since.as_deref().map(dates::start_of).transpose()?,
             until: self.until.as_deref().map(dates::end_of).transpose()?,
             deleted: self.deleted,
+            automated: None,
             session: None,
             changed_file: self.file.as_deref().map(|file| sessions_that_changed(archive, catalog, file)).transpose()?,
         })
@@ -95,42 +78,17 @@ impl FilterArgs {
     }
 }
 
-impl Filter {
-    /// Whether a top-level session passes. For the dates, any overlap is enough.
-    pub fn admits(&self, session: &Session) -> bool {
-        self.since.is_none_or(|since| session.updated_at >= since)
-            && self.until.is_none_or(|until| session.started_at < until)
-            && self.admits_at_any_time(session)
+/// Whether a recorded event passes the filter.
+pub fn admits_recorded(archive: &Archive, catalog: &Catalog, filter: &Filter, recorded: &Recorded) -> Result<bool> {
+    let Recorded { event, project, branch, machine } = recorded;
+    let passes = filter.project_key.as_ref().is_none_or(|key| project.key == *key)
+        && filter.tool.is_none_or(|tool| event.tool.as_deref() == Some(tool))
+        && (filter.branch.is_none() || filter.branch == *branch)
+        && filter.machine.as_ref().is_none_or(|wanted| machine.eq_ignore_ascii_case(wanted))
+        && filter.covers(event.at);
+    if !passes || !(filter.deleted || filter.changed_file.is_some() || filter.session.is_some()) {
+        return Ok(passes);
     }
-
-    pub fn covers(&self, time: Time) -> bool {
-        self.since.is_none_or(|since| time >= since) && self.until.is_none_or(|until| time < until)
-    }
-
-    pub fn admits_at_any_time(&self, session: &Session) -> bool {
-        self.project_key.as_ref().is_none_or(|key| session.project_key.as_ref() == Some(key))
-            && self.tool.is_none_or(|tool| session.tool == tool)
-            && self.branch.as_ref().is_none_or(|branch| session.branch.as_ref() == Some(branch))
-            && self.machine.as_ref().is_none_or(|machine| session.machine.eq_ignore_ascii_case(machine))
-            && self.session.is_none_or(|number| session.number == number)
-            && (!self.deleted || session.source == Presence::Deleted)
-            && self.changed_file.as_ref().is_none_or(|sessions| sessions.contains(&session.number))
-    }
-
-    pub fn admits_recorded(&self, catalog: &Catalog, recorded: &Recorded) -> bool {
-        let Recorded { event, project, branch, machine } = recorded;
-        let needs_session = self.deleted || self.changed_file.is_some() || self.session.is_some();
-        let session = || catalog.root_session(catalog.get(event.session.as_deref()?)?);
-        self.project_key.as_ref().is_none_or(|key| project.key == *key)
-            && self.tool.is_none_or(|tool| event.tool.as_deref() == Some(tool))
-            && (self.branch.is_none() || self.branch == *branch)
-            && self.machine.as_ref().is_none_or(|wanted| machine.eq_ignore_ascii_case(wanted))
-            && self.covers(event.at)
-            && (!needs_session || session().is_some_and(|session| self.admits(session)))
-    }
-
-    /// The top-level sessions that pass, newest first.
-    pub fn sessions<'a>(&self, catalog: &'a Catalog) -> Vec<&'a Session> {
-        catalog.top_level().filter(|session| self.admits(session)).collect()
-    }
+    let session = event.session.as_deref().map(|id| catalog.fetch(archive, id)).transpose()?.flatten();
+    Ok(session.and_then(|session| catalog.root_session(session)).is_some_and(|top| filter.admits(top)))
 }

@@ -37,12 +37,13 @@ pub struct Unsent {
 
 impl<'a> Outgoing<'a> {
     pub fn load(archive: &'a Archive, origin: &str) -> Result<Self> {
-        let (catalog, mut withheld) = (Catalog::load(archive)?, tombstones::hashes(archive)?);
+        let (catalog, mut withheld) = (Catalog::fold(archive, false)?, tombstones::hashes(archive)?);
         if !archive.settings.config.exclude.is_empty() {
             // A log group that yielded no session could be of an excluded project, so it is withheld too.
-            let shown: HashSet<_> = catalog.sessions.iter().map(|session| session.group).collect();
+            let shown: HashSet<_> = catalog.all(archive)?.iter().map(|session| session.group).collect();
+            let excluded = catalog.excluded_groups(archive)?;
             let known = groups::all(&archive.db)?.into_iter().chain(seen::excluded(&archive.db)?);
-            let hidden = known.filter(|group| !shown.contains(group) || catalog.excluded_groups.contains(group));
+            let hidden = known.filter(|group| !shown.contains(group) || excluded.contains(group));
             withheld.extend(hidden.map(|group| group.0));
             let events = Event::all(archive)?.into_iter().filter(|event| event.is_excluded(&catalog.projects));
             withheld.extend(events.map(|event| rows::item(&event.row.id)));
@@ -65,7 +66,8 @@ impl<'a> Outgoing<'a> {
     }
 
     pub fn generations(&self, coverage: &Coverage) -> Result<Vec<Unsent>> {
-        let sessions: HashMap<_, _> = self.catalog.sessions.iter().map(|session| (session.group, session)).collect();
+        let sessions: HashMap<_, _> =
+            self.catalog.all(self.archive)?.into_iter().map(|session| (session.group, session)).collect();
         let (db, mut unsent, mut last) = (&self.archive.db, Vec::new(), None);
         for (mut generation, LocalCopy { number, size }) in pulled::to_push(db, &self.origin, &manifest::adopted(db)?)?
         {
@@ -76,7 +78,7 @@ impl<'a> Outgoing<'a> {
                 (generation.group(), generation.item(generation.origin_generation), generation.version());
             if self.is_due(&Content { group: Some(group), item, end: size, version, ..Content::default() }, coverage) {
                 if let Some(session) = sessions.get(&group) {
-                    generation.remote = self.catalog.project_of(session).and_then(|project| project.remote);
+                    generation.remote = session.to_project().and_then(|project| project.remote);
                     generation.folder.clone_from(&session.cwd);
                 }
                 unsent.push(Unsent { generation, number, size, previous });
@@ -89,7 +91,8 @@ impl<'a> Outgoing<'a> {
     pub fn folders(&self) -> Result<Vec<Folder>> {
         let (adopted, own) =
             (manifest::adopted(&self.archive.db)?, (self.origin.clone(), self.archive.settings.machine()));
-        let used: HashSet<_> = self.catalog.sessions.iter().filter_map(|session| session.cwd.as_ref()).collect();
+        let used: HashSet<_> =
+            self.catalog.all(self.archive)?.into_iter().filter_map(|session| session.cwd.as_ref()).collect();
         let mut observed = observations::all(&self.archive.db)?;
         observed.retain(|one| {
             used.contains(&one.folder) && one.pulled_from.as_ref().is_none_or(|(origin, _)| adopted.contains(origin))

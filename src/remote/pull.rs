@@ -10,7 +10,6 @@ use super::{Report, recover, tombstones};
 use crate::base::error::{Error, ErrorKind, Result, failure};
 use crate::ingest::{purge, sync};
 use crate::store::archive::pulled::SharedGeneration;
-use crate::store::catalog::Catalog;
 use crate::store::lock::Lock;
 use crate::store::project::{Location, Projects};
 
@@ -43,7 +42,7 @@ pub fn merge_all(connection: &mut TargetConnection) -> Result<Vec<Peer>> {
     let mut peers = survey::run(connection)?;
     let archive = connection.archive;
     let exclusions = archive.settings.config.exclude.join("\n");
-    let mut pull = Pull { connection, projects: Catalog::load(archive)?.projects, exclusions };
+    let mut pull = Pull { connection, projects: Projects::load(archive)?, exclusions };
     let merged = peers.iter_mut().try_for_each(|peer| pull.merge_peer(peer));
     if connection.report.packs > 0 {
         let lock = Lock::wait(archive)?;
@@ -94,7 +93,9 @@ impl Pull<'_, '_> {
         records.retain(|record| merge::check(record).map_err(|fault| faults.push(fault.context(&address))).is_ok());
         let contents: Vec<_> = records.iter().map(Record::content).collect();
         let count = records.len();
-        records.retain(|record| !self.is_excluded(record));
+        let mut excluded =
+            records.iter().map(|record| self.is_excluded(record)).collect::<Result<Vec<_>>>()?.into_iter();
+        records.retain(|_| excluded.next() == Some(false));
         let mut is_partial = records.len() < count;
         // A row is marked as pulled before it is inserted, so that after a kill it cannot be taken for one of ours.
         manifest::write(archive, |_| {
@@ -137,16 +138,17 @@ impl Pull<'_, '_> {
         Ok(())
     }
 
-    fn is_excluded(&self, record: &Record) -> bool {
-        match record {
-            Record::Event(event) => event.is_excluded(&self.projects),
-            Record::Resolution(_) => false,
-            Record::Piece(piece) => piece.generation.folder.as_ref().is_some_and(|folder| {
-                let SharedGeneration { machine, modified_at: at, remote, .. } = &piece.generation;
-                let (remote, group) = (remote.as_deref(), Some(piece.generation.group()));
-                let project = self.projects.of(&Location { folder, machine, at: *at, remote, group, repository: None });
-                self.projects.excludes(folder, &project)
-            }),
-        }
+    fn is_excluded(&self, record: &Record) -> Result<bool> {
+        let generation = match record {
+            Record::Event(event) => return Ok(event.is_excluded(&self.projects)),
+            Record::Resolution(_) => return Ok(false),
+            Record::Piece(piece) => &piece.generation,
+        };
+        let SharedGeneration { folder: Some(folder), machine, modified_at, remote, .. } = generation else {
+            return Ok(false);
+        };
+        let location = Location { folder, machine, at: *modified_at, remote: remote.as_deref(), repository: None };
+        let project = self.projects.of_session(&self.connection.archive.db, generation.group(), &location)?;
+        Ok(self.projects.excludes(folder, &project))
     }
 }

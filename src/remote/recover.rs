@@ -7,7 +7,7 @@ use super::connection::TargetConnection;
 use super::pack::{self, Record};
 use super::{manifest, merge, rows, tombstones};
 use crate::base::error::Result;
-use crate::store::catalog::Catalog;
+use crate::store::project::Projects;
 use crate::store::recorded::rows::{EventRow, ResolutionRow};
 
 pub fn lost_rows(connection: &mut TargetConnection) -> Result<()> {
@@ -38,7 +38,7 @@ pub fn lost_rows(connection: &mut TargetConnection) -> Result<()> {
 
 fn restore(connection: &mut TargetConnection, records: &[Record]) -> Result<()> {
     let archive = connection.archive;
-    let projects = Catalog::load(archive)?.projects;
+    let projects = Projects::load(archive)?;
     connection.report.packs += 1;
     // Under the lock, as `forget` may have run since the pull began.
     manifest::write(archive, |_| {

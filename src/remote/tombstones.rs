@@ -39,7 +39,7 @@ pub fn honour<'a>(connection: &mut TargetConnection, tombstones: impl Iterator<I
         return Ok(());
     }
     let lock = Lock::wait(archive)?;
-    let (catalog, events) = (Catalog::load_with_excluded(archive)?, EventRow::all(&archive.recorded)?);
+    let (catalog, events) = (Catalog::fold(archive, true)?, EventRow::all(&archive.recorded)?);
     for tombstone in &new {
         let (id, machine) = (tombstone.id(), tombstone.machine.clone());
         let of_event = || events.iter().find(|event| event.id == id).map(|event| archive.masker().mask(&event.text));

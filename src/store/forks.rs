@@ -3,8 +3,9 @@
 //! Each session owns its rows, because its parent may be read later or be forgotten. Copies are told apart here, at
 //! query time, and only among sessions that share a fork key: equal text in unrelated sessions is no copy.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use schema::{Kind, Relation, SessionNumber, Time};
 
@@ -25,31 +26,42 @@ struct Occurrence {
     nth: u32,
 }
 
-/// The sessions that share a fork key.
+/// The originals that share a fork key.
 #[derive(Default)]
-struct Family<'a> {
+struct Kin<'a> {
     /// Earliest first.
     members: Vec<(Age<'a>, &'a Session)>,
     first_holders: OnceCell<HashMap<Occurrence, Age<'a>>>,
 }
 
+/// The originals of one family, by fork key.
+type Family<'a> = HashMap<&'a str, Kin<'a>>;
+
 pub struct ForkDedup<'a> {
     archive: &'a Archive,
     catalog: &'a Catalog,
-    /// By fork key.
-    families: HashMap<&'a str, Family<'a>>,
+    is_original: Box<dyn Fn(&Session) -> bool + 'a>,
+    /// By `Session::family`.
+    families: RefCell<HashMap<SessionNumber, Rc<Family<'a>>>>,
 }
 
 impl<'a> ForkDedup<'a> {
-    /// Only `sessions` count as originals, so that a filter which hides one lets its copy show.
-    pub fn among(archive: &'a Archive, catalog: &'a Catalog, sessions: impl IntoIterator<Item = &'a Session>) -> Self {
-        let mut families = HashMap::<_, Family>::new();
-        for session in sessions {
-            let member = (catalog.age(session), session);
-            fork_keys(session).for_each(|key| families.entry(key).or_default().members.push(member));
-        }
-        families.values_mut().for_each(|family| family.members.sort_by_key(|(age, _)| *age));
-        Self { archive, catalog, families }
+    /// Only some sessions count as originals, so that a filter which hides one lets its copy show.
+    pub fn new(archive: &'a Archive, catalog: &'a Catalog, is_original: impl Fn(&Session) -> bool + 'a) -> Self {
+        Self { archive, catalog, is_original: Box::new(is_original), families: RefCell::default() }
+    }
+
+    fn family_of(&self, session: &Session) -> Rc<Family<'a>> {
+        let gather = || {
+            let mut family = Family::new();
+            for member in self.catalog.family(session).into_iter().filter(|member| (self.is_original)(member)) {
+                let aged = (self.catalog.age(member), member);
+                fork_keys(member).for_each(|key| family.entry(key).or_default().members.push(aged));
+            }
+            family.values_mut().for_each(|kin| kin.members.sort_by_key(|(age, _)| *age));
+            Rc::new(family)
+        };
+        self.families.borrow_mut().entry(session.family).or_insert_with(gather).clone()
     }
 
     /// The positions of the session's messages that an earlier session of its family holds too.
@@ -58,12 +70,12 @@ impl<'a> ForkDedup<'a> {
             let copied = self.fingerprints(session.number)?.into_iter().filter(|(_, message)| message.at < imported_at);
             return Ok(copied.map(|(row_id, _)| row_id.position()).collect());
         }
-        let age = self.catalog.age(session);
-        let has_earlier = |key: &&str| self.families.get(key).is_some_and(|family| family.members[0].0 < age);
-        let families = fork_keys(session).filter(has_earlier).map(|key| self.first_holders(key));
-        let (families, mut copies) = (families.collect::<Result<Vec<_>>>()?, HashSet::new());
-        for (row_id, occurrence) in if families.is_empty() { Vec::new() } else { self.occurrences(session)? } {
-            if families.iter().any(|holders| holders.get(&occurrence).is_some_and(|first| *first < age)) {
+        let (age, family) = (self.catalog.age(session), self.family_of(session));
+        let earlier = fork_keys(session).filter_map(|key| family.get(key)).filter(|kin| kin.members[0].0 < age);
+        let earlier = earlier.map(|kin| self.first_holders(kin)).collect::<Result<Vec<_>>>()?;
+        let mut copies = HashSet::new();
+        for (row_id, occurrence) in if earlier.is_empty() { Vec::new() } else { self.occurrences(session)? } {
+            if earlier.iter().any(|holders| holders.get(&occurrence).is_some_and(|first| *first < age)) {
                 copies.insert(row_id.position());
             } else if row_id.kind() == Some(Kind::User) {
                 // From its first new prompt on, a fork goes its own way.
@@ -77,26 +89,24 @@ impl<'a> ForkDedup<'a> {
     /// copies are known by their time and not by their text.
     fn imported_from_listed(&self, session: &Session) -> Result<Option<Time>> {
         let parent = session.parent.as_deref().and_then(|parent| self.catalog.get(parent));
-        match parent.filter(|parent| parent.tool != session.tool && self.families.contains_key(&*parent.id)) {
+        match parent.filter(|parent| parent.tool != session.tool && (self.is_original)(parent)) {
             Some(_) => sessions::imported_at(&self.archive.db, session.number),
             None => Ok(None),
         }
     }
 
-    /// For each message of a family, the earliest session that holds it. Each family is read once, however many of its
-    /// sessions are asked about.
-    fn first_holders(&self, fork_key: &str) -> Result<&HashMap<Occurrence, Age<'a>>> {
-        let family = &self.families[fork_key];
-        if let Some(holders) = family.first_holders.get() {
+    /// For each message, the earliest session that holds it. They are read once, however many of them are asked about.
+    fn first_holders<'k>(&self, kin: &'k Kin<'a>) -> Result<&'k HashMap<Occurrence, Age<'a>>> {
+        if let Some(holders) = kin.first_holders.get() {
             return Ok(holders);
         }
         let mut holders = HashMap::new();
-        for (age, member) in &family.members {
+        for (age, member) in &kin.members {
             for (_, occurrence) in self.occurrences(member)? {
                 holders.entry(occurrence).or_insert(*age);
             }
         }
-        Ok(family.first_holders.get_or_init(|| holders))
+        Ok(kin.first_holders.get_or_init(|| holders))
     }
 
     fn occurrences(&self, session: &Session) -> Result<Vec<(MessageRowId, Occurrence)>> {

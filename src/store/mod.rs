@@ -10,6 +10,7 @@
 pub mod actions;
 pub mod archive;
 pub mod catalog;
+pub mod catalog_due;
 pub mod checkout;
 pub mod config;
 pub mod facts;
@@ -20,6 +21,7 @@ pub mod messages;
 pub mod progress;
 pub mod project;
 pub mod recorded;
+pub mod rollups;
 pub mod runs;
 pub mod scrub;
 pub mod seen;

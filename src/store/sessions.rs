@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::groups::LogGroup;
 use super::archive::row_id::MessageRowId;
-use super::{facts, index, messages, usage};
+use super::catalog::number_of;
+use super::{catalog_due, facts, index, messages, usage};
 use crate::base::error::Result;
 use crate::base::mask::Masked;
 use crate::base::{ids, normalize, words};
@@ -73,6 +74,7 @@ impl SessionRow {
             ":imported_prompts": header.import.as_ref().map(|import| import.prompts.join(" ")),
         })?;
         let number = SessionNumber(db.last_insert_rowid());
+        catalog_due::mark(db, number)?;
         if afresh || former_title.as_deref() != Some(&self.title) {
             if former_title.is_some() {
                 index::remove_title(db, number)?;
@@ -81,13 +83,6 @@ impl SessionRow {
         }
         Ok(number)
     }
-}
-
-pub fn number_of(db: &Connection, id: &str) -> Result<Option<SessionNumber>> {
-    Ok(db
-        .prepare_cached("SELECT number FROM threads WHERE id = ?")?
-        .query_row([id], |row| row.get("number"))
-        .optional()?)
 }
 
 fn title_of(db: &Connection, id: &str) -> Result<Option<String>> {
@@ -113,7 +108,7 @@ pub fn remove(db: &Connection, number: SessionNumber) -> Result<()> {
     facts::remove_all(db, number)?;
     usage::remove_all(db, number)?;
     db.execute("DELETE FROM threads WHERE number = ?", [number])?;
-    Ok(())
+    catalog_due::mark(db, number)
 }
 
 /// Removes all sessions with their messages, facts and usage.
@@ -138,20 +133,11 @@ pub fn delegations(db: &Connection) -> Result<Vec<(GroupId, String)>> {
     Ok(query.query_map([], |row| Ok((row.get("unit")?, row.get("parent")?)))?.collect::<Result<_, _>>()?)
 }
 
-pub struct Totals {
-    /// The sessions that `list` shows.
-    pub sessions: u64,
-    pub messages: u64,
+/// Whether a session of the log group has messages and names its folder.
+pub fn has_known_folder(db: &Connection, group: GroupId) -> Result<bool> {
+    Ok(db.prepare_cached("SELECT 1 FROM threads WHERE unit = ? AND messages > 0 AND cwd NOT NULL")?.exists([group])?)
 }
 
-/// Counts as `Catalog::top_level` does. Loading the catalog for this would slow each small sync.
-pub fn totals(db: &Connection) -> Result<Totals> {
-    let sql = "SELECT count(*) FILTER (WHERE CASE
-                   WHEN relation = 'subagent'
-                       THEN calls > 0 AND NOT EXISTS (SELECT 1 FROM threads AS above WHERE above.id = threads.parent)
-                   WHEN relation IS NULL AND updated_at < imported_at THEN NOT EXISTS (
-                       SELECT 1 FROM threads AS original WHERE instr(threads.imported_prompts, original.first_prompt))
-                   ELSE relation IS NOT 'approval_review' END) AS sessions,
-               coalesce(sum(messages), 0) AS total FROM threads WHERE messages > 0";
-    Ok(db.query_row(sql, [], |row| Ok(Totals { sessions: row.get("sessions")?, messages: row.get("total")? }))?)
+pub fn total_messages(db: &Connection) -> Result<u64> {
+    Ok(db.query_row("SELECT coalesce(sum(messages), 0) AS total FROM threads", [], |row| row.get("total"))?)
 }

@@ -10,6 +10,7 @@ mod events;
 mod find;
 mod forget;
 mod formats;
+mod growth;
 mod handoff;
 mod importing;
 mod look_back;

@@ -18,6 +18,7 @@ use super::{Actor, Caller, Project, Session, Snapshot, Verdict};
 use crate::base::error::{Error, Result, StorageFault, ensure};
 use crate::base::{ids, quotation};
 use crate::recall::events;
+use crate::store::catalog::Filter;
 use crate::store::messages::{self, Messages};
 use crate::store::recorded::{self, NewEvent};
 
@@ -207,10 +208,10 @@ impl Recorder<'_> {
         let (folder, catalog) = (std::path::absolute(self.snapshot.project_folder(folder)?)?, &self.snapshot.catalog);
         let is_excluded = catalog.projects.excludes(&folder.to_string_lossy(), &catalog.projects.at(&folder));
         ensure!(!is_excluded, invalid: "project", "{} is excluded, so nothing is recorded for it; see `exclude` in config.toml", folder.display());
-        let ran_there = |session: &Session| {
+        let ran_there = |session: &&Session| {
             [&session.cwd, &session.project].into_iter().flatten().any(|known| folder == Path::new(known))
         };
-        ensure!(folder.is_dir() || catalog.sessions.iter().any(ran_there), invalid: "project", "{} is not a folder; name the project's folder", folder.display());
+        ensure!(folder.is_dir() || catalog.all(&self.snapshot.archive)?.iter().any(ran_there), invalid: "project", "{} is not a folder; name the project's folder", folder.display());
         Ok(folder)
     }
 
@@ -218,7 +219,7 @@ impl Recorder<'_> {
     fn as_typed(&self, project: &Project, text: &str) -> Result<Option<String>> {
         let Snapshot { archive, catalog, .. } = self.snapshot;
         let mut reader = Messages::new(archive);
-        for session in catalog.top_level().filter(|session| session.is_in(project)).take(LATEST_SESSIONS) {
+        for session in catalog.newest(archive, &Filter::of_project(&project.key), LATEST_SESSIONS)? {
             let all = messages::list_messages(archive, catalog, session)?;
             for prompt in all.iter().rev().filter(|message| message.is(Kind::User)).take(LAST_PROMPTS) {
                 let prompt = reader.read(prompt.row_id)?;

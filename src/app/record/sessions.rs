@@ -34,7 +34,7 @@ impl Recorder<'_> {
     pub fn earlier_session(&self, folder: &Path, name: &str) -> Result<String> {
         check_id("session", name)?;
         let (snapshot, project) = (self.snapshot, self.snapshot.project(folder));
-        let native = snapshot.catalog.find(name).ok().filter(|found| found.is_in(&project));
+        let native = snapshot.catalog.find(&snapshot.archive, name).ok().filter(|found| found.is_in(&project));
         let recorded = sessions::find(&snapshot.archive, &snapshot.catalog.projects, &project, name)?;
         let id = native.map(|session| session.id.clone()).or(recorded.map(|session| session.id));
         id.ok_or_else(|| {

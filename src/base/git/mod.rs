@@ -2,17 +2,23 @@
 
 pub mod blame;
 pub mod history;
+mod process;
 
-use std::io::{Read, Seek, Write};
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::base::error::{Context, Result, ensure};
+use process::Running;
+pub use process::with_deadline;
+
+use crate::base::error::Result;
 
 /// How long `ask` waits for git. A hung network mount must not block a sync or a hook forever.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// How long the other functions wait, whose commands may read a whole history or working tree.
+const LONG_TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// A git command in `folder`. It takes no optional locks, so it never blocks the person's own git commands.
 pub fn command(folder: &Path) -> Command {
@@ -24,14 +30,16 @@ pub fn command(folder: &Path) -> Command {
 }
 
 fn stdout(git: &mut Command) -> Result<Vec<u8>> {
-    let done = git.output().context("cannot run git; install it, or put it on PATH")?;
-    ensure!(done.status.success(), "git failed: {}", String::from_utf8_lossy(&done.stderr).trim());
-    Ok(done.stdout)
+    Running::start(git)?.finish(LONG_TIME_LIMIT)
+}
+
+fn text(stdout: &[u8]) -> String {
+    String::from_utf8_lossy(stdout).trim_end_matches('\n').to_owned()
 }
 
 /// What the command printed, without its last newline.
 pub fn output(git: &mut Command) -> Result<String> {
-    Ok(String::from_utf8_lossy(&stdout(git)?).trim_end_matches('\n').to_owned())
+    Ok(text(&stdout(git)?))
 }
 
 /// The NUL-separated records that a command prints with `-z`.
@@ -50,15 +58,7 @@ pub fn feed(git: &mut Command, input: &[u8]) -> Result<String> {
 /// Runs git with a time limit and returns its output. `None` if git is missing, `folder` is not in a repository, or the
 /// command fails or times out.
 pub fn ask(folder: &Path, args: &[&str]) -> Option<String> {
-    let mut child = command(folder).args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (mut pipe, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(pipe.read_to_end(&mut bytes).map(|_| bytes))
-    });
-    let printed = receiver.recv_timeout(TIME_LIMIT).inspect_err(|_| drop(child.kill()));
-    child.wait().ok().filter(|status| status.success())?;
-    Some(String::from_utf8_lossy(&printed.ok()?.ok()?).trim_end_matches('\n').to_owned())
+    Some(text(&Running::start(command(folder).args(args)).ok()?.finish(TIME_LIMIT).ok()?))
 }
 
 /// `None` where no branch is checked out.
@@ -78,11 +78,26 @@ pub struct Status {
 }
 
 pub fn status(folder: &Path) -> Option<Status> {
-    let status = ask(folder, &["status", "--porcelain", "--branch", "--no-ahead-behind", "--no-renames", "-z"])?;
-    let mut records = status.split('\0').filter_map(|record| record.get("XY ".len()..));
-    let head = records.next()?.trim_start_matches("No commits yet on ");
-    let branch = head.split("...").next().filter(|branch| !branch.contains(' ')).map(str::to_owned);
-    Some(Status { branch, uncommitted: records.map(str::to_owned).collect() })
+    StatusRun::start(folder).ok()?.finish(TIME_LIMIT).ok()?
+}
+
+/// `git status`, which takes seconds in a huge working tree, running beside other work.
+pub struct StatusRun(Running);
+
+impl StatusRun {
+    pub fn start(folder: &Path) -> Result<Self> {
+        let args = ["status", "--porcelain", "--branch", "--no-ahead-behind", "--no-renames", "-z"];
+        Running::start(command(folder).args(args)).map(Self)
+    }
+
+    /// `None` if it has not ended within `limit` of its start.
+    pub fn finish(self, limit: Duration) -> Result<Option<Status>> {
+        let Some(status) = self.0.wait(limit)?.map(|stdout| text(&stdout)) else { return Ok(None) };
+        let mut records = status.split('\0').filter_map(|record| record.get("XY ".len()..));
+        let head = records.next().unwrap_or_default().trim_start_matches("No commits yet on ");
+        let branch = head.split("...").next().filter(|branch| !branch.contains(' ')).map(str::to_owned);
+        Ok(Some(Status { branch, uncommitted: records.map(str::to_owned).collect() }))
+    }
 }
 
 /// Whether `folder` is the top of a working tree: a clone, a worktree or a submodule.

@@ -95,8 +95,10 @@ impl<'a> Picker<'a> {
     }
 
     pub(super) fn next_tool(&mut self) {
-        self.filters.tool = next(&self.snapshot.tools_in_use(), self.filters.tool.as_deref());
-        self.searched = None;
+        match self.snapshot.tools_in_use() {
+            Ok(tools) => (self.filters.tool, self.searched) = (next(&tools, self.filters.tool.as_deref()), None),
+            Err(error) => self.remark = error.to_string(),
+        }
     }
 
     pub(super) fn next_period(&mut self) {
@@ -161,7 +163,7 @@ impl<'a> Picker<'a> {
 }
 
 /// The choice after `current`. After the last one comes none, and then the first.
-fn next(choices: &[&str], current: Option<&str>) -> Option<String> {
-    let index = choices.iter().position(|choice| Some(*choice) == current).map_or(0, |index| index + 1);
-    choices.get(index).map(ToString::to_string)
+fn next(choices: &[impl AsRef<str>], current: Option<&str>) -> Option<String> {
+    let index = choices.iter().position(|choice| Some(choice.as_ref()) == current).map_or(0, |index| index + 1);
+    choices.get(index).map(|choice| choice.as_ref().to_owned())
 }

@@ -14,10 +14,10 @@ use crate::base::{ids, words};
 use crate::extract::{Extractor, Facts, Seen};
 use crate::store::archive::groups::LogGroup;
 use crate::store::archive::row_id::LAST_POSITION;
+use crate::store::catalog;
 use crate::store::index::index_of;
 use crate::store::messages::write::{self, Fingerprint, MessageRow};
 use crate::store::messages::{Body, Record};
-use crate::store::sessions;
 use crate::store::usage::UsageRow;
 
 /// About how many bytes a row takes besides its text.
@@ -52,7 +52,7 @@ pub struct SessionBuilder {
 impl SessionBuilder {
     fn new(db: &Connection, group: &LogGroup, name: &str, state: BuilderState) -> Result<Self> {
         let id = ids::session(&group.tool, &group.key, Some(name).filter(|name| !name.is_empty()));
-        let resumed = sessions::number_of(db, &id)?;
+        let resumed = catalog::number_of(db, &id)?;
         let (seen, former, rows, facts, usage) = Default::default();
         Ok(Self { id, state, seen, resumed, former, differs_from: None, replaces_facts: false, rows, facts, usage })
     }

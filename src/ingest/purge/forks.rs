@@ -16,8 +16,8 @@ use crate::store::archive::{Archive, Write, groups};
 use crate::store::catalog::{Catalog, ForkPoint};
 
 pub fn copy_history_to_forks(archive: &Archive, forgotten: &HashSet<GroupId>) -> Result<()> {
-    let catalog = Catalog::load_with_excluded(archive)?;
-    for fork in catalog.sessions.iter().filter(|session| !forgotten.contains(&session.group)) {
+    let catalog = Catalog::fold(archive, true)?;
+    for fork in catalog.all(archive)?.into_iter().filter(|session| !forgotten.contains(&session.group)) {
         let parents = catalog.history(fork).into_iter().rev().filter_map(|part| Some((part.session, part.fork_point?)));
         // Stop at the first ancestor that is not forgotten: it is a fork too, and gets its own copy of older history.
         for (parent, shared) in parents.take_while(|(parent, _)| forgotten.contains(&parent.group)) {

@@ -18,7 +18,7 @@ use crate::store::lock::Lock;
 use crate::store::project::observations;
 use crate::store::recorded::rows::{self, EventRow, ResolutionRow};
 use crate::store::tombstones::{self, Tombstone};
-use crate::store::{scrub, seen, sessions};
+use crate::store::{catalog, rollups, scrub, seen, sessions};
 
 /// Adds the `new` tombstones and removes what they name. No later sync imports it again. No transaction may be open.
 pub fn purge(archive: &Archive, lock: &Lock, new: &[Tombstone]) -> Result<()> {
@@ -49,6 +49,7 @@ pub fn finish(archive: &Archive, _lock: &Lock) -> Result<()> {
         let transaction = archive.db.unchecked_transaction()?;
         forks::copy_history_to_forks(archive, &forgotten)?;
         still_here.iter().try_for_each(|group| remove_group(&archive.db, *group))?;
+        catalog::refresh(archive)?;
         scrub::schedule(archive, scrub::Database::Archive)?;
         transaction.commit()?;
     }
@@ -91,6 +92,11 @@ fn remove_recorded(archive: &Archive, groups: &HashSet<GroupId>) -> Result<()> {
     let due_events = events.iter().map(|event| &*event.id).filter(|id| gone.contains(id));
     let due: Vec<_> = due_resolutions.map(|one| &*one.id).chain(due_events).collect();
     if !due.is_empty() {
+        // A rollup holds the notes of verdicts, and row ids that the removal changes.
+        if !rollups::project_keys(&archive.db)?.is_empty() {
+            scrub::schedule(archive, scrub::Database::Archive)?;
+            rollups::clear(&archive.db)?;
+        }
         scrub::schedule(archive, scrub::Database::Recorded)?;
         rows::remove(&archive.recorded, &due)?;
     }

@@ -14,9 +14,8 @@ use crate::base::markers::SCRATCH_FOLDER;
 use crate::base::{ids, normalize, text};
 use crate::ingest::derive::LARGEST_RECORD;
 use crate::store::archive::{Archive, logs};
-use crate::store::catalog::Catalog;
 use crate::store::project::{Location, Projects, SessionFolders};
-use crate::store::{seen, tombstones};
+use crate::store::{catalog, seen, sessions, tombstones};
 
 /// How far before its archived end a transcript is scanned again, as its last line may have been half written.
 const OVERLAP: u64 = 16 << 10;
@@ -43,11 +42,9 @@ impl ImportFilter {
         if archive.settings.config.exclude.is_empty() {
             return Ok(filter);
         }
-        let catalog = Catalog::load(archive)?;
-        let with_known_folder: HashSet<_> =
-            catalog.sessions.iter().filter(|session| session.cwd.is_some()).map(|session| session.group).collect();
-        filter.refused.extend(catalog.excluded_groups);
-        filter.projects = Some(catalog.projects);
+        let (projects, excluded_groups) = catalog::exclusions(archive)?;
+        filter.refused.extend(excluded_groups);
+        filter.projects = Some(projects);
         for file in changed {
             // A file that cannot be read is reported later, by its import.
             let Ok(Some(SourceKind::File(log))) = file.adapter.identify(&file.source.path) else { continue };
@@ -57,9 +54,8 @@ impl ImportFilter {
                 continue;
             }
             // If the file has only grown and its session's folder was checked before, only the new part is scanned.
-            let archived = logs::generations(&archive.db, id)?
-                .pop()
-                .filter(|_| file.same_file && with_known_folder.contains(&group));
+            let was_checked = file.same_file && sessions::has_known_folder(&archive.db, group)?;
+            let archived = logs::generations(&archive.db, id)?.pop().filter(|_| was_checked);
             if let Ok(Some(offset)) = filter.excluded_from(file, &log, archived.map(|generation| generation.size)) {
                 seen::add_excluded(&archive.db, group)?;
                 filter.limits.extend((offset > 0).then_some((id, offset)));

@@ -22,7 +22,7 @@ use crate::base::error::{ErrorKind, Result, StorageFault, ensure};
 use crate::ingest::purge;
 use crate::store::archive::{Archive, database, groups, rules};
 use crate::store::lock::Lock;
-use crate::store::{progress, runs, seen, sessions, tombstones};
+use crate::store::{catalog, progress, runs, seen, sessions, tombstones};
 
 #[derive(Clone)]
 pub struct Options {
@@ -101,6 +101,7 @@ pub fn sync(archive: &Archive, lock: &Lock, options: &Options) -> Result<Report>
     let may_derive = rules::adopt(archive)?;
     adopt_exclusions(archive)?;
     tombstones::add(archive, &[])?;
+    catalog::refresh(archive)?;
     let homes = options.homes.clone().unwrap_or_else(|| archive.settings.homes());
     let scan = scan::scan(archive, &homes, options.retry_now)?;
     if !scan.gone.is_empty() {
@@ -110,11 +111,10 @@ pub fn sync(archive: &Archive, lock: &Lock, options: &Options) -> Result<Report>
     let mut report = Report::default();
     if !scan.changed.is_empty() || !due(&archive.db)?.is_empty() {
         database::tune_for_import(&archive.db)?;
-        let before = sessions::totals(&archive.db)?;
+        let (sessions, messages) = (catalog::total_listed(&archive.db)?, sessions::total_messages(&archive.db)?);
         report = pipeline::run(archive, options, scan.changed, due)?;
-        let after = sessions::totals(&archive.db)?;
-        report.sessions_added = after.sessions.saturating_sub(before.sessions);
-        report.messages_added = after.messages.saturating_sub(before.messages);
+        report.sessions_added = catalog::total_listed(&archive.db)?.saturating_sub(sessions);
+        report.messages_added = sessions::total_messages(&archive.db)?.saturating_sub(messages);
     }
     let warning = |message: String| Warning { path: data.display().to_string(), message };
     if !may_derive {
@@ -143,14 +143,17 @@ pub fn reindex(archive: &Archive, lock: &Lock) -> Result<Report> {
         ErrorKind::Storage(StorageFault::Damaged | StorageFault::Inconsistent) => rebuild(archive, lock),
         _ => Err(error),
     })?;
-    let totals = sessions::totals(&archive.db)?;
-    Ok(Report { sessions_added: totals.sessions, messages_added: totals.messages, ..report })
+    catalog::rebuild(archive)?;
+    let (sessions_added, messages_added) =
+        (catalog::total_listed(&archive.db)?, sessions::total_messages(&archive.db)?);
+    Ok(Report { sessions_added, messages_added, ..report })
 }
 
 /// Throws away all that is derived, and derives it again.
 pub fn rebuild(archive: &Archive, lock: &Lock) -> Result<Report> {
     let transaction = archive.db.unchecked_transaction()?;
     sessions::clear(&archive.db)?;
+    catalog::clear(&archive.db)?;
     progress::clear(&archive.db)?;
     groups::mark_all_underived(&archive.db)?;
     transaction.commit()?;

@@ -69,7 +69,7 @@ pub fn run(
     }
     pool.build()?.in_place_scope(|scope| {
         scope.spawn(|_| outcome = pipeline.run(changed.into(), due));
-        writer.run(&archive.db)
+        writer.run(archive)
     })?;
     outcome
 }

@@ -2,12 +2,14 @@
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Condvar, Mutex};
+use std::time::Instant;
 
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::{Transaction, TransactionBehavior};
 
 use super::locked;
 use crate::base::error::Result;
-use crate::store::archive::Write;
+use crate::store::archive::{Archive, Write};
+use crate::store::{catalog, catalog_due};
 
 /// Bytes written in one transaction, which bounds the write-ahead log.
 const TRANSACTION: usize = 32 << 20;
@@ -17,6 +19,9 @@ const BACKLOG: usize = 32 << 20;
 
 /// Added to each write's size in the backlog, so that empty writes count too.
 const OVERHEAD: usize = 1024;
+
+/// Between two refreshes of the catalog, the writer spends this many times as long on other work.
+const WORK_PER_REFRESH: u32 = 50;
 
 enum Command {
     Apply(Write, Permit),
@@ -72,8 +77,10 @@ impl Queue {
 }
 
 impl Writer {
-    /// Applies writes until the `Queue` is dropped.
-    pub fn run(self, db: &Connection) -> Result<()> {
+    /// Applies writes until the `Queue` is dropped. The catalog is refreshed in the same transactions, so that a small
+    /// sync never leaves it behind, wherever that is cut off.
+    pub fn run(self, archive: &Archive) -> Result<()> {
+        let (db, mut next_refresh) = (&archive.db, Instant::now());
         let begin = || Transaction::new_unchecked(db, TransactionBehavior::Immediate);
         let (mut transaction, mut weight) = (begin()?, 0);
         for command in self.0 {
@@ -86,11 +93,19 @@ impl Writer {
                 Command::Commit(waiting) => Some(waiting),
             };
             if waiting.is_some() || weight > TRANSACTION {
+                let start = Instant::now();
+                if start >= next_refresh && catalog_due::any(db)? {
+                    catalog::refresh(archive)?;
+                    next_refresh = Instant::now() + start.elapsed() * WORK_PER_REFRESH;
+                }
                 transaction.commit()?;
                 (transaction, weight) = (begin()?, 0);
             }
             // The receiver may have been dropped, as when the sync ran out of time.
             let _ = waiting.map(|waiting| waiting.send(()));
+        }
+        if catalog_due::any(db)? {
+            catalog::refresh(archive)?;
         }
         Ok(transaction.commit()?)
     }

@@ -173,8 +173,9 @@ mod tests {
         };
         Watch::new(&settings, stop.clone(), tell).run(Err(notify::Error::new(notify::ErrorKind::MaxFilesWatch)));
         assert!(told.len() == 1 && told[0].contains("max_user_watches"), "{told:?}");
+        let archive = Archive::open(&settings).unwrap();
         assert_eq!(
-            &*crate::store::catalog::Catalog::load(&Archive::open(&settings).unwrap()).unwrap().sessions[0].title,
+            &*crate::store::catalog::Catalog::snapshot(&archive).unwrap().all(&archive).unwrap()[0].title,
             "Hello"
         );
     }

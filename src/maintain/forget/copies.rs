@@ -20,12 +20,12 @@ pub fn find<'a>(archive: &Archive, catalog: &'a Catalog, originals: &[&'a Sessio
     let keys_of = |session: &'a Session| session.fork_keys.split_whitespace().chain([session.id.as_str()]);
     let family: HashSet<_> = originals.iter().flat_map(|session| keys_of(session)).collect();
     let going: HashSet<_> = originals.iter().map(|session| session.id.as_str()).collect();
-    let mut events = events::select(archive, catalog, &events::Request::default())?;
-    events.retain(|event| event.session.as_deref().is_some_and(|session| going.contains(session)));
-    let cited = going.iter().copied().chain(events.iter().map(|event| event.id.as_str()));
+    let mut events = events::ids_in(archive, catalog, originals)?;
+    events.extend(going.iter().map(|id| (*id).to_owned()));
+    let cited = events.iter().map(String::as_str);
     let citations = AhoCorasick::new(cited.map(ids::short))?;
-    let mut holders = HashSet::new();
-    for session in catalog.sessions.iter().filter(|session| !going.contains(&*session.id)) {
+    let (mut all, mut holders) = (catalog.all(archive)?, HashSet::new());
+    for session in all.iter().filter(|session| !going.contains(&*session.id)) {
         let is_fork = session.relation == Some(Relation::Fork)
             && catalog.lineage(session).any(|above| going.contains(&*above.id));
         if is_fork
@@ -35,7 +35,8 @@ pub fn find<'a>(archive: &Archive, catalog: &'a Catalog, originals: &[&'a Sessio
             holders.insert(catalog.root_session(session).unwrap_or(session).number);
         }
     }
-    Ok(catalog.sessions.iter().filter(|session| holders.contains(&session.number)).collect())
+    all.retain(|session| holders.contains(&session.number));
+    Ok(all)
 }
 
 /// Whether the session was given text that cites an original. A context, a handoff or a search result cites sessions

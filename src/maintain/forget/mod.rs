@@ -48,7 +48,8 @@ impl<'a> Plan<'a> {
     ) -> Result<Self> {
         let mut groups = groups_of(archive, catalog, named, project)?;
         purge::add_subagents(&archive.db, &mut groups)?;
-        let sessions: Vec<_> = catalog.sessions.iter().filter(|session| groups.contains(&session.group)).collect();
+        let mut sessions = catalog.all(archive)?;
+        sessions.retain(|session| groups.contains(&session.group));
         let events = recorded_events(archive, catalog, &sessions, project)?;
         let mut plan = Self {
             recorded_events: events.len(),
@@ -77,8 +78,14 @@ impl<'a> Plan<'a> {
 }
 
 /// The sessions that can be forgotten without touching anything from `time` on, in their own log or a subagent's.
-pub fn ended_before<'a>(catalog: &'a Catalog, time: Time, project: Option<&Project>) -> Vec<&'a Session> {
-    let later = catalog.sessions.iter().filter(|session| session.updated_at >= time);
+pub fn ended_before<'a>(
+    archive: &Archive,
+    catalog: &'a Catalog,
+    time: Time,
+    project: Option<&Project>,
+) -> Result<Vec<&'a Session>> {
+    let all = catalog.all(archive)?;
+    let later = all.iter().copied().filter(|session| session.updated_at >= time);
     let in_use: HashSet<_> = later
         .flat_map(|session| [Some(session), catalog.root_session(session)])
         .flatten()
@@ -87,8 +94,8 @@ pub fn ended_before<'a>(catalog: &'a Catalog, time: Time, project: Option<&Proje
     let stands_alone = |session: &Session| {
         session.id == session.group.to_string() && (!session.is_delegated() || catalog.lineage(session).count() == 1)
     };
-    let sessions = catalog.sessions.iter().filter(|session| stands_alone(session) && !in_use.contains(&session.group));
-    sessions.filter(|session| project.is_none_or(|project| session.is_in(project))).collect()
+    let sessions = all.into_iter().filter(|session| stands_alone(session) && !in_use.contains(&session.group));
+    Ok(sessions.filter(|session| project.is_none_or(|project| session.is_in(project))).collect())
 }
 
 fn groups_of(
@@ -107,14 +114,9 @@ fn groups_of(
         groups.extend(catalog.subagents(session).into_iter().chain([*session]).map(|session| session.group));
     }
     let Some(project) = project else { return Ok(groups) };
-    for session in catalog.sessions.iter().filter(|session| session.is_in(project)) {
-        groups.insert(session.group);
-    }
-    // A log without messages is not in the catalog, but may still hold the project's instructions.
-    for silent in Session::load_all(archive, false)? {
-        let is_in_project = silent.location().is_some_and(|location| catalog.projects.of(&location).key == project.key);
-        groups.extend(is_in_project.then_some(silent.group));
-    }
+    // A log without messages is hidden, but may still hold the project's instructions.
+    let all = catalog.all(archive)?.into_iter().chain(catalog.hidden());
+    groups.extend(all.filter(|session| session.is_in(project)).map(|session| session.group));
     Ok(groups)
 }
 

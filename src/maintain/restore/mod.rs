@@ -68,8 +68,8 @@ pub fn session(
 
 /// Writes every kept file, those that hold no conversation included, except for excluded projects.
 pub fn all(archive: &Archive, catalog: &Catalog, target: &Target) -> Result<Vec<File>> {
-    let mut files = Vec::new();
-    for group in groups::all(&archive.db)?.into_iter().filter(|group| !catalog.excluded_groups.contains(group)) {
+    let (mut files, excluded) = (Vec::new(), catalog.excluded_groups(archive)?);
+    for group in groups::all(&archive.db)?.into_iter().filter(|group| !excluded.contains(group)) {
         files.extend(write_group(archive, group, target, None)?);
     }
     Ok(files)

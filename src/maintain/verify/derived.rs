@@ -13,6 +13,7 @@ use crate::ingest::sync::Options;
 use crate::ingest::{derive, sync};
 use crate::store::archive::groups::LogGroup;
 use crate::store::archive::{Archive, Write, database, groups};
+use crate::store::catalog;
 use crate::store::lock::Lock;
 
 /// The `damaged` log groups are left alone, because their rows may hold text that their archived bytes have lost.
@@ -39,6 +40,7 @@ pub fn check(
         ensure!(!index_is_broken, "the search index is malformed");
         let wrong = differing()?;
         if wrong.is_empty() {
+            ensure!(!catalog::rebuild(archive)?, "the catalog of sessions was wrong");
             return Ok(());
         }
         let transaction = archive.db.unchecked_transaction()?;

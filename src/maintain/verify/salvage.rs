@@ -22,7 +22,11 @@ use crate::store::lock::Lock;
 const SAVED: &str = "damaged";
 
 /// Not worth saving, as they are derived again.
-const DERIVED: [&str; 5] = ["progress", "threads", "entries", "facts", "usage"];
+#[rustfmt::skip]
+const DERIVED: &[&str] = &[
+    "progress", "threads", "entries", "facts", "usage", "catalog", "links", "tallies", "catalog_basis", "catalog_due",
+    "rollups", "statuses",
+];
 
 /// The damaged archives that were saved, which only their owner deletes.
 pub fn saved_copies(archive: &Archive) -> Vec<PathBuf> {

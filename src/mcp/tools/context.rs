@@ -32,7 +32,7 @@ impl Tool for GetContext {
         let query = ContextQuery { without: call.caller.session.as_deref(), ..ContextQuery::default() };
         let context = call.snapshot.context(&call.folder, &query)?;
         if context.is_empty() {
-            return Ok(call.page(false).finish(&format!("No earlier work is known.{}", call.wrong_project_hint())));
+            return Ok(call.page(false).finish(&format!("No earlier work is known.{}", call.wrong_project_hint()?)));
         }
         let notes = page::lines(&call.notes);
         Ok(format!("{notes}{}", context.markdown(budget.saturating_sub(notes.len()))))

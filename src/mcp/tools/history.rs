@@ -76,7 +76,7 @@ impl Tool for SearchHistory {
         if found.r#match == Match::None {
             let fewer = if is_filtered { "fewer filters" } else { "other words" };
             let wider = if all_projects { "" } else { ", or all_projects" };
-            let wrong_project_hint = if all_projects { "" } else { call.wrong_project_hint() };
+            let wrong_project_hint = if all_projects { "" } else { call.wrong_project_hint()? };
             return Ok(page.finish(&format!("Nothing matches. Try {fewer}{wider}.{wrong_project_hint}")));
         }
         if found.r#match == Match::Partial {

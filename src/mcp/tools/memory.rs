@@ -36,7 +36,7 @@ impl Tool for SearchMemory {
         let found = memory.hits;
         let mut page = call.page(self.all_projects);
         if found.is_empty() {
-            let wrong_project_hint = if self.all_projects { "" } else { call.wrong_project_hint() };
+            let wrong_project_hint = if self.all_projects { "" } else { call.wrong_project_hint()? };
             return Ok(
                 page.finish(&format!("Nothing matches. search_history covers whole transcripts.{wrong_project_hint}"))
             );

@@ -38,7 +38,7 @@ impl Tool for QueryHistory {
 
     fn run(self, call: ToolCall) -> Result<String> {
         let mut page = call.page(self.all_projects);
-        let wrong_project_hint = if self.all_projects { "" } else { call.wrong_project_hint() };
+        let wrong_project_hint = if self.all_projects { "" } else { call.wrong_project_hint()? };
         let project = (!self.all_projects).then_some(&call.project);
         let cancelled = call.envelope.cancelled.clone();
         let query = SqlQuery {

@@ -14,6 +14,7 @@ pub const ROUNDING: i64 = 2000;
 
 /// The commits that the archive's sessions made.
 pub struct Commits<'a> {
+    archive: &'a Archive,
     catalog: &'a Catalog,
     made: Vec<CommitRow>,
 }
@@ -26,13 +27,13 @@ pub struct Committer<'a> {
 }
 
 impl<'a> Commits<'a> {
-    pub fn load(archive: &Archive, catalog: &'a Catalog) -> Result<Self> {
-        Ok(Self { catalog, made: actions::commits(archive)? })
+    pub fn load(archive: &'a Archive, catalog: &'a Catalog) -> Result<Self> {
+        Ok(Self { archive, catalog, made: actions::commits(archive)? })
     }
 
     /// A rebase changes the hash, but keeps the subject and the author's time. Those two also name the session that
     /// first made a commit, where the hash names one that amended it later.
-    pub fn committer(&self, commit: &Commit) -> Option<Committer<'a>> {
+    pub fn committer(&self, commit: &Commit) -> Result<Option<Committer<'a>>> {
         let has_hash = |made: &CommitRow| made.hash.as_ref().is_some_and(|start| commit.hash.starts_with(start));
         let delay = |made: &CommitRow| made.at.millis() - commit.authored_at.millis();
         let is_original = |made: &CommitRow| {
@@ -44,9 +45,10 @@ impl<'a> Commits<'a> {
                 || (made.at.millis() - commit.committed_at.millis()).abs() < LONGEST_DELAY
         };
         let found = self.made.iter().filter(|made| is_original(made) || has_hash(made) && is_plausible(made));
+        self.catalog.load(self.archive, found.clone().map(|made| made.session))?;
         let found = found.filter_map(|made| Some((self.catalog.by_number(made.session)?, made)));
         let best = found
             .min_by_key(|(session, made)| (!is_original(made), !has_hash(made), made.at, self.catalog.age(session)));
-        best.map(|(session, made)| Committer { session, position: made.position })
+        Ok(best.map(|(session, made)| Committer { session, position: made.position }))
     }
 }

@@ -28,8 +28,10 @@ use crate::store::messages::Messages;
 pub fn blame(archive: &Archive, catalog: &Catalog, folder: &Path, given: &str) -> Result<Blame> {
     let target = Target::read(&archive.settings, folder, given)?;
     let commits = Commits::load(archive, catalog)?;
-    let committers: HashMap<_, _> =
-        target.commits.values().filter_map(|commit| Some((commit.hash.as_str(), commits.committer(commit)?))).collect();
+    let mut committers = HashMap::new();
+    for commit in target.commits.values() {
+        committers.extend(commits.committer(commit)?.map(|committer| (commit.hash.as_str(), committer)));
+    }
     // A session that made one of these commits ran in a clone of this repository, whatever else is known of its folder.
     let project = catalog.projects.at(&target.top);
     let clones = committers.values().filter_map(|committer| committer.session.project_key.as_deref());
@@ -53,7 +55,9 @@ pub fn blame(archive: &Archive, catalog: &Catalog, folder: &Path, given: &str) -
 fn actions_on(archive: &Archive, catalog: &Catalog, places: &mut [Place]) -> Result<Vec<ActionRow>> {
     let load = |places: &[Place]| {
         let names: HashSet<_> = places.iter().flat_map(|place| &place.paths).map(|path| file_name(path)).collect();
-        actions::naming(archive, names)
+        let actions = actions::naming(archive, names)?;
+        catalog.load(archive, actions.iter().map(|action| action.message.session()))?;
+        Result::Ok(actions)
     };
     let (actions, mut any_moved) = (load(places)?, false);
     for place in places.iter_mut() {

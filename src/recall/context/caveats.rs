@@ -1,6 +1,6 @@
 //! What later edits and commits make of an item: they close it, or it gets a caveat.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use schema::{EventKind, Status, Time};
 
@@ -25,13 +25,13 @@ pub fn close_by_repository(items: &mut [Item], focus: &Focus, now: &Repository) 
         last_edits
             .extend(item.goal.clone().map(|goal| (goal, (item.event.at, file_name(&item.event.text).to_owned()))));
     }
-    let unfinished: Vec<_> = items
+    let unfinished: HashSet<_> = items
         .iter()
         .filter(|it| it.stands() && it.event.kind.is_work())
         .filter(|it| it.role == Role::Listed || it.event.kind == EventKind::Bug)
         .filter_map(|it| it.goal.clone())
         .collect();
-    let mut tests_asked = 0;
+    let (mut tests_asked, is_clean) = (0, now.knows_uncommitted && now.total_uncommitted == 0);
     for item in items.iter_mut().rev().filter(|item| item.stands() && !item.is_recorded() && focus.is_here(item)) {
         let event = &item.event;
         let committed = |commit: &Commit| format!("committed in {}", commit.short_hash);
@@ -40,7 +40,7 @@ pub fn close_by_repository(items: &mut [Item], focus: &Focus, now: &Repository) 
             edit.and_then(|(at, name)| now.commits.iter().rfind(|it| it.at >= *at && touches(it, name))).map(committed)
         } else if !event.kind.is_work() {
             None
-        } else if item.role == Role::AwaitsCommit && now.total_uncommitted == 0 && asks_only_for_commit(&event.text) {
+        } else if item.role == Role::AwaitsCommit && is_clean && asks_only_for_commit(&event.text) {
             Some("nothing is uncommitted".to_owned())
         } else if let Some(test) = event.detail.failing.first().filter(|_| tests_asked < MOST_TESTS) {
             tests_asked += 1;

@@ -24,7 +24,7 @@ use focus::Focus;
 use gather::Gathered;
 pub use precedence::Conflict;
 pub use repository::Repository;
-use schema::{Event, EventKind};
+use schema::{Author, Event, EventKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 pub use work::Work;
@@ -56,12 +56,14 @@ pub struct Request<'a> {
     pub without: Option<&'a str>,
     /// The caller's own session, where that goes on after a compaction or a resume.
     pub continued: Option<&'a Session>,
+    /// Whether a large project's older sessions are left out while it has no rollup, as reading them takes seconds.
+    pub is_hurried: bool,
 }
 
 impl<'a> Request<'a> {
     /// For the whole project that a folder belongs to.
     pub fn of(folder: &'a Path) -> Self {
-        Self { folder, sessions: &[], without: None, continued: None }
+        Self { folder, sessions: &[], without: None, continued: None, is_hurried: false }
     }
 }
 
@@ -114,13 +116,16 @@ pub struct Context {
 }
 
 pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<Context> {
-    let Gathered { project, sessions, mut items, mut repository, continued } =
+    let Gathered { project, sessions, total_sessions, mut items, mut repository, continued } =
         gather::gather(archive, catalog, request)?;
     let focus = Focus::new(catalog, &sessions, continued, &items, repository.as_ref());
     if let Some((now, lead)) = repository.as_mut().zip(focus.lead) {
         let oldest_open = items.iter().find(|item| item.stands() && item.event.kind.is_work() && !item.is_recorded());
         let oldest = oldest_open.map_or(lead.started_at, |item| item.event.at.min(lead.started_at));
         now.read_commits(oldest, lead.updated_at, &archive.masker());
+    }
+    let mut repository = repository.and_then(Repository::read_status);
+    if let Some(now) = repository.as_ref().filter(|_| focus.lead.is_some()) {
         caveats::close_by_repository(&mut items, &focus, now);
     }
     let files = files::changed(&items, catalog, &focus, repository.as_mut());
@@ -131,7 +136,7 @@ pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<
         project: project.map(|project| project.root),
         repository,
         work: work::pieces(&items, &focus),
-        total_sessions: sessions.len(),
+        total_sessions,
         lead: focus.lead.map(|lead| lead.id.clone()),
         ..Context::default()
     };
@@ -154,6 +159,20 @@ pub fn build(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<
     context.outcomes = outcomes::of(&items);
     context.worth.iter_mut().for_each(|(id, worth)| *worth = worths.get(id).copied().unwrap_or(*worth));
     Ok(context)
+}
+
+/// By id, the derived items that a context could show however many sessions follow: each with its worth and, for a
+/// repeated instruction, how often it was given. `sessions` are newest first.
+pub fn lasting(catalog: &Catalog, sessions: &[&Session], items: &[Item]) -> HashMap<String, (Score, Option<u32>)> {
+    let focus = Focus::new(catalog, sessions, None, items, None);
+    let may_last = |item: &&Item| {
+        let is_said = item.event.author == Author::Person && item.event.kind != EventKind::Goal;
+        item.stands() && !item.is_recorded() && (is_said || item.event.detail.curated)
+    };
+    let mut items: Vec<_> = items.iter().filter(may_last).cloned().collect();
+    repeats::merge(&mut items, &focus);
+    let worths = items.iter().map(|item| (item.event.id.clone(), (rank::worth(item, &focus), item.event.detail.times)));
+    worths.filter(|(_, (worth, _))| *worth >= rank::LEAST).collect()
 }
 
 /// Automated sessions come last, so that they cannot crowd out a person's.

@@ -21,6 +21,23 @@ struct Instruction {
     /// The index of the item that last gave it.
     latest: usize,
     sessions: HashSet<String>,
+    /// In how many more sessions a rollup found it.
+    earlier_times: u32,
+}
+
+impl Instruction {
+    fn add(&mut self, index: usize, item: &Item) {
+        // A rollup's count takes in all earlier sessions, those that were read too.
+        if let Some(times) = item.times_given {
+            (self.sessions, self.earlier_times) = (HashSet::new(), times - 1);
+        }
+        self.latest = index;
+        self.sessions.insert(item.owner.clone().unwrap_or_default());
+    }
+
+    fn times(&self) -> u32 {
+        self.earlier_times + self.sessions.len() as u32
+    }
 }
 
 /// Keeps the latest of each repeated instruction, as a rule that says how often it was given.
@@ -29,7 +46,7 @@ pub fn merge(items: &mut Vec<Item>, focus: &Focus) {
     let (mut instructions, mut by_term) = (Vec::<Instruction>::new(), HashMap::<u64, Vec<usize>>::new());
     let mut is_repeated = vec![false; items.len()];
     for (index, item) in items.iter().enumerate().filter(|(_, item)| is_instruction(item, focus)) {
-        let (terms, session) = (Terms::of(&item.event.text), item.owner.clone().unwrap_or_default());
+        let terms = Terms::of(&item.event.text);
         let lists = terms.iter().filter_map(|term| by_term.get(&term));
         let related = lists.flat_map(|list| list.iter().rev().take(LATEST_WITH_WORD).copied());
         let is_same = |other: &Instruction| {
@@ -38,17 +55,18 @@ pub fn merge(items: &mut Vec<Item>, focus: &Focus) {
         };
         let same = related.filter(|number| is_same(&instructions[*number])).max();
         if let Some(number) = same {
-            let instruction = &mut instructions[number];
-            is_repeated[std::mem::replace(&mut instruction.latest, index)] = true;
-            instruction.sessions.insert(session);
+            is_repeated[instructions[number].latest] = true;
+            instructions[number].add(index, item);
         } else if terms.len() >= FEWEST_TERMS {
             terms.iter().for_each(|term| by_term.entry(term).or_default().push(instructions.len()));
-            instructions.push(Instruction { terms, latest: index, sessions: HashSet::from([session]) });
+            let mut instruction = Instruction { terms, latest: index, sessions: HashSet::new(), earlier_times: 0 };
+            instruction.add(index, item);
+            instructions.push(instruction);
         }
     }
-    for Instruction { latest, sessions, .. } in instructions.iter().filter(|it| it.sessions.len() > 1) {
-        let event = &mut items[*latest].event;
-        (event.kind, event.detail.times) = (EventKind::Rule, Some(sessions.len() as u32));
+    for instruction in instructions.iter().filter(|it| it.times() > 1) {
+        let event = &mut items[instruction.latest].event;
+        (event.kind, event.detail.times) = (EventKind::Rule, Some(instruction.times()));
     }
     let mut is_repeated = is_repeated.into_iter();
     items.retain(|_| is_repeated.next() == Some(false));

@@ -1,7 +1,6 @@
 //! The repository as it is now, which outranks whatever a session said of it.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use schema::Time;
@@ -35,32 +34,44 @@ pub struct Repository {
     /// The first of the files with uncommitted changes, and how many there are.
     pub uncommitted: Vec<String>,
     pub total_uncommitted: usize,
+    /// False if `git status` took too long, so that the two fields above say nothing.
+    pub knows_uncommitted: bool,
     /// Files that sessions changed, and that no longer exist.
     pub gone: Vec<String>,
     /// The latest commits with their files, back to the oldest open item.
     #[serde(skip)]
     pub(super) commits: Vec<history::Commit>,
+    #[serde(skip)]
+    status: Option<git::StatusRun>,
 }
 
 impl Repository {
-    /// `None` where the folder is gone, or git cannot tell in time.
+    /// `None` where the folder is gone or git is missing. The uncommitted files follow with `read_status`.
     pub(super) fn at(folder: &Path, project: &Project) -> Option<Self> {
         let checkout = git::checkout_of(folder).filter(|_| project.certain)?;
-        let ((sender, receiver), asked) = (mpsc::channel(), checkout.clone());
-        std::thread::spawn(move || drop(sender.send(git::status(&asked))));
-        let git::Status { branch, uncommitted } = receiver.recv_timeout(STATUS_WAIT).ok()??;
         Some(Self {
+            status: Some(git::StatusRun::start(&checkout).ok()?),
+            branch: git::branch(&checkout),
             checkout,
-            branch,
             merged_branches: Vec::new(),
             commits_since: Vec::new(),
             total_commits_since: 0,
             subjects_since: Vec::new(),
-            total_uncommitted: uncommitted.len(),
-            uncommitted: uncommitted.into_iter().take(MOST_NAMED).collect(),
+            uncommitted: Vec::new(),
+            total_uncommitted: 0,
+            knows_uncommitted: false,
             gone: Vec::new(),
             commits: Vec::new(),
         })
+    }
+
+    /// Waits for `git status`. `None` if git refuses the repository.
+    pub(super) fn read_status(mut self) -> Option<Self> {
+        if let Some(git::Status { uncommitted, .. }) = self.status.take()?.finish(STATUS_WAIT).ok()? {
+            (self.total_uncommitted, self.knows_uncommitted) = (uncommitted.len(), true);
+            self.uncommitted = uncommitted.into_iter().take(MOST_NAMED).collect();
+        }
+        Some(self)
     }
 
     /// Reads the commits made after `oldest`, and names those made after `last_work`.

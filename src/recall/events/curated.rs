@@ -57,13 +57,20 @@ pub fn apply(archive: &Archive, parts: &[Part], resolutions: &[Resolution], step
 
 /// The id and kind of each quote whose id starts with `id`, with its session.
 pub fn find<'a>(archive: &Archive, catalog: &'a Catalog, id: &str) -> Result<Vec<(String, EventKind, &'a Session)>> {
-    let found = |row: &Row| {
-        let session = catalog.get(row.session.as_deref()?)?;
-        let Event { id: whole_id, kind, .. } = quote(row, session)?.event;
-        whole_id.starts_with(id).then_some((whole_id, kind, session))
-    };
-    let curation = Curation::of(archive, catalog.top_level().map(|session| session.id.as_str()))?;
-    Ok(curation.rows.iter().filter_map(found).collect())
+    let mut found = Vec::new();
+    for row in Curation::all(archive)?.rows {
+        let (Entry::Kept { kind, source, .. }, Some(session)) = (&row.entry, &row.session) else { continue };
+        let Some(whole_id) = quote_id(source, *kind, &row.text).filter(|whole| whole.starts_with(id)) else { continue };
+        let session = catalog.fetch(archive, session)?.filter(|session| session.is_listed());
+        found.extend(session.map(|session| (whole_id, *kind, session)));
+    }
+    Ok(found)
+}
+
+/// `None` if the message's id is malformed, as a pulled row can hold anything.
+fn quote_id(source: &Place, kind: EventKind, text: &str) -> Option<String> {
+    ids::parse_hex(&source.message).filter(|id| ids::hex(*id) == source.message)?;
+    Some(derived_id(&source.message, kind, text))
 }
 
 /// Whether a row cites a message that the person has taken back, which can happen after it was curated.
@@ -77,10 +84,8 @@ fn rests_on_rewound(archive: &Archive, row: &Row, session: &Session) -> Result<b
 /// The item for a quote that the curator kept. Its score is `LIKELY` plus its importance.
 fn quote(row: &Row, session: &Session) -> Option<Item> {
     let Entry::Kept { kind, source, importance } = &row.entry else { return None };
-    // A pulled row can hold anything, and an event's id is made of its message's.
-    ids::parse_hex(&source.message).filter(|id| ids::hex(*id) == source.message)?;
     let event = Event {
-        id: derived_id(&source.message, *kind, &row.text),
+        id: quote_id(source, *kind, &row.text)?,
         kind: *kind,
         text: row.text.clone(),
         status: first_status(*kind),

@@ -1,6 +1,6 @@
 //! Finds one event by its id, without deriving all others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use schema::{Event, EventKind};
 
@@ -47,13 +47,28 @@ pub fn find(archive: &Archive, catalog: &Catalog, id: &str) -> Result<Event> {
 fn derived<'a>(archive: &'a Archive, catalog: &'a Catalog, id: &str) -> Result<Vec<(String, EventKind, &'a Session)>> {
     let start = id.get(..SHARED_WITH_MESSAGE).and_then(|start| i64::from_str_radix(start, 16).ok());
     let Some(start) = start else { return Ok(Vec::new()) };
-    let (history, mut found) = (History::new(archive, catalog, &[])?, Vec::new());
+    let (history, mut found) = (History::new(archive, catalog, |_| false)?, Vec::new());
     for number in facts::sessions_quoting(&archive.db, start, SHARED_WITH_MESSAGE * 4)? {
-        let Some(session) = catalog.by_number(number).and_then(|session| catalog.root_session(session)) else {
+        let Some(session) = catalog.load(archive, [number])?.pop().and_then(|session| catalog.root_session(session))
+        else {
             continue;
         };
-        let events = history.items(&[Part::new(session, Wanted::All)], Vec::new())?.into_iter().map(|item| item.event);
+        let events =
+            history.items(&[Part::new(session, Wanted::All)], Vec::new(), None)?.into_iter().map(|item| item.event);
         found.extend(events.filter(|event| event.id.starts_with(id)).map(|event| (event.id, event.kind, session)));
     }
     Ok(found)
+}
+
+/// The ids of the events that were derived from these sessions, or recorded in them.
+pub fn ids_in(archive: &Archive, catalog: &Catalog, sessions: &[&Session]) -> Result<Vec<String>> {
+    let (history, mut events) = (History::new(archive, catalog, |_| true)?, Vec::new());
+    for session in sessions.iter().filter(|session| session.is_listed()) {
+        let items = history.items(&[Part::new(session, Wanted::All)], Vec::new(), None)?;
+        events.extend(items.into_iter().map(|item| item.event.id));
+    }
+    let ids: HashSet<_> = sessions.iter().map(|session| &session.id).collect();
+    let recorded = recorded::events(archive, &catalog.projects)?.into_iter().map(|recorded| recorded.event);
+    events.extend(recorded.filter(|event| event.session.as_ref().is_some_and(|id| ids.contains(id))).map(|it| it.id));
+    Ok(events)
 }

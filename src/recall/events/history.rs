@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use schema::{Author, EventKind, SessionNumber, Time};
+use schema::{Author, EventKind, Time};
 
 use super::claim::Claim;
 use super::curated;
@@ -11,10 +11,11 @@ use super::item::{Item, Role, Step, StepKind, derived_id};
 use super::session::{self, Source};
 use crate::base::error::Result;
 use crate::store::archive::Archive;
-use crate::store::catalog::{Catalog, Session};
+use crate::store::catalog::{Catalog, Session, sort_newest_first};
 use crate::store::facts::Wanted;
 use crate::store::forks::ForkDedup;
 use crate::store::recorded::{Recorded, Resolution, Verdict};
+use crate::store::rollups::Rollup;
 use crate::store::{facts, messages, recorded};
 
 /// A listed (top-level) session, and how much of it to read.
@@ -38,32 +39,52 @@ impl<'a> Part<'a> {
 pub struct History<'a> {
     archive: &'a Archive,
     catalog: &'a Catalog,
-    /// By the number of a listed session.
-    subagents: HashMap<SessionNumber, Vec<&'a Session>>,
     dedup: ForkDedup<'a>,
     resolutions: Vec<Resolution>,
 }
 
 impl<'a> History<'a> {
-    /// What a fork copied from one of the `originals` counts only for that.
-    pub fn new(archive: &'a Archive, catalog: &'a Catalog, originals: &[&'a Session]) -> Result<Self> {
-        let mut subagents = HashMap::<_, Vec<_>>::new();
-        for session in catalog.sessions.iter().filter(|session| session.is_delegated()) {
-            if let Some(top) = catalog.root_session(session).filter(|top| top.number != session.number) {
-                subagents.entry(top.number).or_default().push(session);
-            }
-        }
-        let delegated = originals.iter().filter_map(|original| subagents.get(&original.number)).flatten();
-        let dedup = ForkDedup::among(archive, catalog, originals.iter().chain(delegated).copied());
-        Ok(Self { archive, catalog, subagents, dedup, resolutions: recorded::resolutions(archive)? })
+    /// What a fork copied from a listed session that `is_original`, or from its subagents, counts only for that.
+    pub fn new(
+        archive: &'a Archive,
+        catalog: &'a Catalog,
+        is_original: impl Fn(&Session) -> bool + 'a,
+    ) -> Result<Self> {
+        let dedup = ForkDedup::new(archive, catalog, move |it| catalog.root_session(it).is_some_and(&is_original));
+        Ok(Self { archive, catalog, dedup, resolutions: recorded::resolutions(archive)? })
     }
 
-    /// The items of one project's sessions and of what was recorded for it, oldest first.
-    pub fn items(&self, parts: &[Part], recorded: Vec<Recorded>) -> Result<Vec<Item>> {
+    /// The items of one project's sessions and of what was recorded for it, oldest first. The project's `rollup` stands
+    /// in for the older sessions that are not among the parts.
+    pub fn items(&self, parts: &[Part], recorded: Vec<Recorded>, rollup: Option<&Rollup>) -> Result<Vec<Item>> {
+        let mut steps = self.steps(parts, recorded)?;
+        if let Some(rollup) = rollup {
+            let older = parts.iter().filter(|part| part.session.started_at < rollup.until);
+            for session in older.map(|part| Some(part.session.number)).chain([None]) {
+                for mut row in rollup.statuses(&self.archive.db, session)? {
+                    let masker = self.archive.row_masker()?;
+                    row.cause = row.cause.map(|cause| masker.text(cause).into());
+                    steps.push(Step { at: rollup.until, session: String::new(), kind: StepKind::RolledUp(row) });
+                }
+            }
+        }
+        Ok(fold(steps))
+    }
+
+    /// The items before a time, with the statuses that they had then. Verdicts count whenever they were given.
+    pub fn items_before(&self, parts: &[Part], recorded: Vec<Recorded>, until: Time) -> Result<Vec<Item>> {
+        let mut steps = self.steps(parts, recorded)?;
+        steps.retain(|step| step.at < until || matches!(step.kind, StepKind::Resolved { .. }));
+        Ok(fold(steps))
+    }
+
+    fn steps(&self, parts: &[Part], recorded: Vec<Recorded>) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
         for part in parts {
-            let subagents = self.subagents.get(&part.session.number).filter(|_| part.until.is_none());
-            for session in [part.session].into_iter().chain(subagents.into_iter().flatten().copied()) {
+            let mut subagents = self.catalog.family(part.session);
+            subagents.retain(|it| it.root == Some(part.session.number) && !it.is_listed() && part.until.is_none());
+            sort_newest_first(&mut subagents);
+            for session in [part.session].into_iter().chain(subagents) {
                 let mut facts = facts::read(self.archive, session.number, part.wanted)?;
                 facts.retain(|(position, _)| part.until.is_none_or(|until| *position <= until));
                 let keeps_copies = facts.is_empty() || part.with_copies && session.number == part.session.number;
@@ -75,11 +96,13 @@ impl<'a> History<'a> {
                 ));
             }
         }
-        steps.extend(recorded.into_iter().map(|recorded| self.recorded_step(recorded)));
+        for recorded in recorded {
+            steps.push(self.recorded_step(recorded)?);
+        }
         tell_repeats_apart(&mut steps);
         curated::apply(self.archive, parts, &self.resolutions, &mut steps)?;
         steps.extend(self.verdicts(&steps));
-        Ok(fold(steps))
+        Ok(steps)
     }
 
     /// The parents whose messages a fork shares without holding a copy, each with the last position that it shares.
@@ -92,16 +115,18 @@ impl<'a> History<'a> {
         Ok(shared)
     }
 
-    fn recorded_step(&self, recorded: Recorded) -> Step {
+    fn recorded_step(&self, recorded: Recorded) -> Result<Step> {
         let named = recorded.event.session.clone();
-        let top = named.as_deref().and_then(|id| self.catalog.root_session(self.catalog.get(id)?));
+        let session = named.as_deref().map(|id| self.catalog.fetch(self.archive, id)).transpose()?.flatten();
+        let top = session.and_then(|session| self.catalog.root_session(session));
         let mut item = Item::recorded(recorded, top.map(|top| top.id.clone()).or(named));
         if matches!(item.event.kind, EventKind::Decision | EventKind::Rule) {
             let (claim, detail) = (Claim::of(&item.event.text), &mut item.event.detail);
             detail.reason = detail.reason.take().or(claim.reason);
             detail.rejected = detail.rejected.take().or(claim.rejected);
         }
-        Step { at: item.time(), session: item.owner.clone().unwrap_or_default(), kind: StepKind::Item(Box::new(item)) }
+        let (at, session) = (item.time(), item.owner.clone().unwrap_or_default());
+        Ok(Step { at, session, kind: StepKind::Item(Box::new(item)) })
     }
 
     /// A verdict is on the item with its id, and on any with its words in its session or a fork of that.

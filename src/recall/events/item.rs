@@ -4,8 +4,9 @@ use schema::{Detail, Event, EventKind, Origin, Status, Time, TodoState};
 
 use crate::base::ids;
 use crate::extract::facts::{Fact, SURE, Score};
-use crate::store::catalog::{Session, is_in_the_future};
+use crate::store::catalog::Session;
 use crate::store::recorded::{Recorded, Verdict};
+use crate::store::rollups::StatusRow;
 
 /// How many digits of a derived event's id are those of its message's.
 pub const SHARED_WITH_MESSAGE: usize = 4;
@@ -27,6 +28,8 @@ pub struct Item {
     pub position: u32,
     /// For a curated quote: how far its curators have read. The rules close it only for what came later.
     pub curated_until: Option<Time>,
+    /// For an instruction: in how many sessions the person had given it by then, if a rollup counted several.
+    pub times_given: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,12 +102,13 @@ impl Item {
             goal: None,
             position: 0,
             curated_until: None,
+            times_given: None,
         }
     }
 
     /// The time by which it is ordered. What another machine's clock dated in the future counts as the oldest.
     pub fn time(&self) -> Time {
-        if self.is_recorded() && is_in_the_future(self.event.at) { Time::default() } else { self.event.at }
+        if self.is_recorded() && self.event.at > Time::latest_credible() { Time::default() } else { self.event.at }
     }
 
     /// Whether it has been neither finished nor replaced.
@@ -176,4 +180,6 @@ pub enum StepKind {
         verdict: Verdict,
         cause: String,
     },
+    /// What the older sessions, which need not be among the steps, made of an item.
+    RolledUp(StatusRow),
 }

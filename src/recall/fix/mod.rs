@@ -20,7 +20,7 @@ use crate::extract::QUOTE;
 use crate::extract::facts::{Evidence, Fact};
 use crate::store::archive::Archive;
 use crate::store::archive::row_id::MessageRowId;
-use crate::store::catalog::{Catalog, Session};
+use crate::store::catalog::{Catalog, Session, sort_newest_first};
 use crate::store::facts::{self, Wanted};
 use crate::store::{actions, index};
 
@@ -86,13 +86,13 @@ pub fn find(
             .or_default()
             .extend((row_id.kind() == Some(Kind::ToolResult)).then_some(row_id));
     }
-    let is_wanted = |session: &&Session| {
-        outputs.get(&session.number).is_some_and(|rows| !rows.is_empty())
-            && catalog.root_session(session).is_some_and(|top| filter.admits(top) && without != Some(&top.id))
-    };
+    outputs.retain(|_, rows| !rows.is_empty());
+    let mut sessions = catalog.load(archive, outputs.keys().copied())?;
+    sessions.retain(|it| catalog.root_session(it).is_some_and(|top| filter.admits(top) && without != Some(&top.id)));
+    sort_newest_first(&mut sessions);
     let (mut finder, mut fixes) =
         (Finder { archive, signature: &signature, requests: Requests::new(archive, catalog) }, Vec::new());
-    for session in catalog.sessions.iter().filter(is_wanted).take(MOST_SESSIONS) {
+    for session in sessions.into_iter().take(MOST_SESSIONS) {
         fixes.extend(finder.in_session(session, &outputs[&session.number])?);
     }
     // Of equal fixes `max_by_key` takes the last, which is that of the older session, and not of a fork that copied its

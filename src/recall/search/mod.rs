@@ -29,7 +29,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use term_matches::TermMatches;
 
-use crate::base::error::{Result, ensure};
+use crate::base::error::{Context, Result, ensure};
 use crate::recall::filter::Filter;
 use crate::recall::fix::{self, Fix};
 use crate::store::archive::Archive;
@@ -145,8 +145,7 @@ pub fn search(archive: &Archive, catalog: &Catalog, request: &Request) -> Result
         (Some(_), 0) => usize::MAX,
         (Some(_), limit) => limit,
     };
-    let mut hits = Hits::new(archive, catalog, &term_matches, &candidates)?;
-    let with_copies = Hits::new(archive, catalog, &term_matches, [])?;
+    let mut hits = Hits::new(archive, catalog, &term_matches, candidates.iter().map(|candidate| candidate.number))?;
     for candidate in &candidates {
         let Some(row_ids) = hits.matching(candidate)? else { continue };
         if found.results.is_empty() {
@@ -159,19 +158,16 @@ pub fn search(archive: &Archive, catalog: &Catalog, request: &Request) -> Result
             break;
         }
         let best = row_ids.iter().take(hits_shown).map(|row_id| hits.describe(*row_id)).collect::<Result<_>>()?;
-        let (session, matches) = (candidate.session.clone(), row_ids.len());
-        let matches_with_copies = with_copies.matching(candidate)?.map(|all| all.len()).filter(|all| *all != matches);
+        let session = catalog.by_number(candidate.number).context("a result is not in the catalog")?.clone();
+        let matches = row_ids.len();
+        let matches_with_copies = Some(hits.with_copies(candidate).len()).filter(|all| *all != matches);
         found.results.push(SessionHits { session, matches, matches_with_copies, hits: best });
     }
     Ok(found)
 }
 
 /// If the query is an error that went away in some session, that session becomes the first candidate.
-fn find_with_fix<'a>(
-    archive: &Archive,
-    catalog: &'a Catalog,
-    request: &Request,
-) -> Result<(Matching<'a>, Option<Fix>)> {
+fn find_with_fix(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<(Matching, Option<Fix>)> {
     let mut matching = Matching::find(archive, catalog, request)?;
     if request.order != Order::Relevance || request.part.is_some_and(|part| part != Part::Output) {
         return Ok((matching, None));
@@ -179,9 +175,8 @@ fn find_with_fix<'a>(
     let Some(fix) = fix::find(archive, catalog, request.query, request.filter, request.without)? else {
         return Ok((matching, None));
     };
-    let place = |matching: &Matching| {
-        matching.candidates.iter().position(|candidate| candidate.members.iter().any(|member| member.id == fix.session))
-    };
+    let fixed_in = catalog.get(&fix.session).and_then(|session| session.root);
+    let place = |matching: &Matching| matching.sessions().position(|number| Some(number) == fixed_in);
     let is_source = |place: usize| matching.term_matches.is_source(&matching.candidates[place]);
     if matching.term_matches.pasted().is_some() && !place(&matching).is_some_and(is_source) {
         // The fix is of a similar error, and the sessions that hold this very one stay first.
@@ -202,7 +197,7 @@ fn check_length(query: &str) -> Result<()> {
 
 fn holds_all(archive: &Archive, candidate: &Candidate, term_matches: &TermMatches) -> Result<bool> {
     for (postings, _) in term_matches.terms.iter().zip(&candidate.holds).filter(|(_, holds)| !**holds) {
-        let unread = candidate.members.iter().map(|member| postings.unread_in_session(&archive.db, member.number));
+        let unread = candidate.members.iter().map(|member| postings.unread_in_session(&archive.db, *member));
         if !unread.collect::<Result<Vec<_>>>()?.into_iter().flatten().any(|row_id| term_matches.counts(row_id)) {
             return Ok(false);
         }

@@ -3,10 +3,10 @@
 
 use std::collections::HashMap;
 
-use schema::Kind;
+use schema::{Kind, SessionNumber, Time};
 
 use crate::store::archive::row_id::MessageRowId;
-use crate::store::catalog::{Catalog, Session};
+use crate::store::catalog::Outline;
 
 /// BM25's `k1` and `b`.
 const SATURATION: f64 = 1.2;
@@ -24,9 +24,11 @@ const FIELDS: usize = 4;
 const PROSE_FIELDS: usize = 2;
 
 /// A top-level session with its subagents.
-pub struct Candidate<'a> {
-    pub session: &'a Session,
-    pub members: Vec<&'a Session>,
+pub struct Candidate {
+    pub number: SessionNumber,
+    pub started_at: Time,
+    pub updated_at: Time,
+    pub members: Vec<SessionNumber>,
     pub score: f64,
     /// For each term, whether the session holds it.
     pub holds: Vec<bool>,
@@ -46,27 +48,30 @@ pub fn weight(kind: Option<Kind>) -> (usize, f64) {
 }
 
 /// Scores every top-level session, so that rarity does not depend on the filters.
-pub struct Ranking<'a> {
+pub struct Ranking {
     /// Newest first.
-    pub candidates: Vec<Candidate<'a>>,
+    pub candidates: Vec<Candidate>,
     /// For each session, the index of its candidate and the weight of its text there.
-    owners: HashMap<schema::SessionNumber, (usize, f64)>,
+    owners: HashMap<SessionNumber, (usize, f64)>,
     average: [f64; FIELDS],
 }
 
-impl<'a> Ranking<'a> {
-    pub fn new(catalog: &'a Catalog) -> Self {
-        let candidate =
-            |session| Candidate { session, members: Vec::new(), score: 0.0, holds: Vec::new(), lengths: [0.0; FIELDS] };
-        let mut candidates: Vec<_> = catalog.top_level().map(candidate).collect();
-        let listed: HashMap<_, _> = candidates.iter().zip(0..).map(|(listed, n)| (listed.session.number, n)).collect();
-        let (mut owners, mut total) = (HashMap::new(), [0.0; FIELDS]);
-        for member in catalog.sessions.iter().rev() {
-            let Some(&n) = catalog.root_session(member).and_then(|top| listed.get(&top.number)) else { continue };
+impl Ranking {
+    /// `sessions` are newest first.
+    pub fn new(sessions: &[Outline]) -> Self {
+        let candidate = |&Outline { number, started_at, updated_at, .. }: &Outline| {
+            let (members, holds) = Default::default();
+            Candidate { number, started_at, updated_at, members, score: 0.0, holds, lengths: [0.0; FIELDS] }
+        };
+        let mut candidates: Vec<_> = sessions.iter().filter(|it| it.root == it.number).map(candidate).collect();
+        let mut owners = HashMap::with_capacity(sessions.len());
+        owners.extend(candidates.iter().zip(0..).map(|(listed, n)| (listed.number, (n, 1.0))));
+        let mut total = [0.0; FIELDS];
+        for member in sessions.iter().rev() {
+            let Some(&(n, _)) = owners.get(&member.root) else { continue };
+            let &mut (_, share) = owners.entry(member.number).or_insert((n, SUBAGENT_SHARE));
             let candidate: &mut Candidate = &mut candidates[n];
-            let share = if member.number == candidate.session.number { 1.0 } else { SUBAGENT_SHARE };
-            owners.insert(member.number, (n, share));
-            candidate.members.push(member);
+            candidate.members.push(member.number);
             for (field, length) in member.lengths.into_iter().enumerate() {
                 candidate.lengths[field] += share * length as f64;
                 total[field] += share * length as f64;
@@ -74,6 +79,16 @@ impl<'a> Ranking<'a> {
         }
         let average = total.map(|total| (total / candidates.len() as f64).max(1.0));
         Self { candidates, owners, average }
+    }
+
+    /// The listed session that a session counts for.
+    pub fn root_of(&self, session: SessionNumber) -> Option<SessionNumber> {
+        self.owners.get(&session).map(|(n, _)| self.candidates[*n].number)
+    }
+
+    /// How many sessions there are, subagents included.
+    pub fn sessions(&self) -> usize {
+        self.owners.len()
     }
 
     /// Scores a term of the query, and returns how rare it is.

@@ -9,8 +9,10 @@ use super::events::EventMatcher;
 use super::query::Query;
 use super::term_matches::TermMatches;
 use crate::base::error::Result;
+use crate::recall::filter::admits_recorded;
 use crate::store::archive::Archive;
 use crate::store::archive::row_id::MessageRowId;
+use crate::store::catalog;
 use crate::store::catalog::Catalog;
 
 const SHOWN: usize = 5;
@@ -36,8 +38,12 @@ impl Matches {
         query: &Query,
         term_matches: &TermMatches,
     ) -> Result<Self> {
-        let mut recorded = crate::store::recorded::events(archive, &catalog.projects)?;
-        recorded.retain(|recorded| request.part.is_none() && request.filter.admits_recorded(catalog, recorded));
+        let mut recorded = Vec::new();
+        for one in crate::store::recorded::events(archive, &catalog.projects)? {
+            recorded.extend(
+                (request.part.is_none() && admits_recorded(archive, catalog, request.filter, &one)?).then_some(one),
+            );
+        }
         if recorded.is_empty() {
             return Ok(Self(Vec::new()));
         }
@@ -55,13 +61,14 @@ impl Matches {
 
     /// For each term, the title row ids of the sessions that recorded an event with it. An event thus scores like a
     /// title.
-    pub fn row_ids(&self, catalog: &Catalog, terms: usize) -> Vec<Vec<MessageRowId>> {
+    pub fn row_ids(&self, archive: &Archive, terms: usize) -> Result<Vec<Vec<MessageRowId>>> {
         let mut row_ids = vec![Vec::new(); terms];
         for (hit, held) in &self.0 {
-            let Some(session) = hit.event.session.as_deref().and_then(|id| catalog.get(id)) else { continue };
-            held.iter().for_each(|&term| row_ids[term].push(MessageRowId::of_title(session.number)));
+            let session = hit.event.session.as_deref().map(|id| catalog::number_of(&archive.db, id)).transpose()?;
+            let Some(session) = session.flatten() else { continue };
+            held.iter().for_each(|&term| row_ids[term].push(MessageRowId::of_title(session)));
         }
-        row_ids
+        Ok(row_ids)
     }
 
     pub fn holds(&self, term: usize) -> bool {

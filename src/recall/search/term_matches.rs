@@ -9,7 +9,6 @@ use super::verbatim::Verbatim;
 use crate::base::error::Result;
 use crate::store::archive::Archive;
 use crate::store::archive::row_id::MessageRowId;
-use crate::store::catalog::Catalog;
 use crate::store::index::{PROSE_INDEX, lookup};
 
 /// In a query of more than `SHORT_QUERY` terms, tool text is not searched for a word that is in the prose of a `COMMON`
@@ -45,7 +44,7 @@ pub struct TermMatches {
 impl TermMatches {
     pub fn gather(
         archive: &Archive,
-        catalog: &Catalog,
+        total_sessions: usize,
         query: &Query,
         verbatim: Option<Verbatim>,
         part: Option<Part>,
@@ -53,7 +52,7 @@ impl TermMatches {
         let wants_all = query.terms.len() <= SHORT_QUERY || matches!(part, Some(Part::Commands | Part::Output));
         let is_rare = |prose: &[MessageRowId]| {
             let sessions = prose.chunk_by(|a, b| a.session() == b.session()).count();
-            prose.len() < FEW_PLACES || (sessions as f64) < COMMON * catalog.sessions.len() as f64
+            prose.len() < FEW_PLACES || (sessions as f64) < COMMON * total_sessions as f64
         };
         let find = |term: Term| {
             let required = term.required;
@@ -115,7 +114,7 @@ impl TermMatches {
     /// Whether the session holds the pasted query word for word.
     pub fn is_source(&self, candidate: &Candidate) -> bool {
         let holds = |pasted: &Verbatim, number| pasted.postings.in_session(number).next().is_some();
-        self.pasted().is_some_and(|pasted| candidate.members.iter().any(|member| holds(pasted, member.number)))
+        self.pasted().is_some_and(|pasted| candidate.members.iter().any(|member| holds(pasted, *member)))
     }
 
     /// Each posting list, with the weight that a message in it gets as a hit.

@@ -1,8 +1,12 @@
 //! Fills the views' in-memory tables from the archive.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Connection, params};
+use schema::EventKind;
 
 use crate::base::error::Result;
+use crate::recall::event_projects::EventProjects;
 use crate::recall::events;
 use crate::recall::usage::Ledger;
 use crate::store::archive::Archive;
@@ -21,13 +25,13 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(catalog: &'a Catalog, project: Option<&'a Project>) -> Self {
+    pub fn new(archive: &Archive, catalog: &'a Catalog, project: Option<&'a Project>) -> Result<Self> {
         // A subagent belongs where its parent does, wherever it ran.
         let key = |session: &'a Session| catalog.root_session(session).unwrap_or(session).project_key.as_ref();
-        let mut sessions: Vec<_> = catalog.sessions.iter().collect();
+        let mut sessions = catalog.all(archive)?;
         sessions.retain(|session| project.is_none_or(|project| key(session) == Some(&project.key)));
         sessions.sort_by_key(|session| session.number);
-        Self { catalog, project, sessions }
+        Ok(Self { catalog, project, sessions })
     }
 
     pub fn session(&self, row_id: MessageRowId) -> Option<&'a Session> {
@@ -87,9 +91,22 @@ pub fn messages(db: &Connection, archive: &Archive, scope: &Scope) -> Result<()>
     Ok(())
 }
 
-pub fn events(db: &Connection, archive: &Archive, scope: &Scope) -> Result<()> {
-    let event_projects = recorded::EventProjects::load(archive, scope.catalog)?;
-    let mut request = events::Request::default();
+/// The views over `events`, each with the kinds that `views.sql` gives it.
+const EVENT_VIEWS: [(&str, &[EventKind]); 3] = [
+    ("todos", &[EventKind::Todo, EventKind::Bug, EventKind::Blocker]),
+    ("files", &[EventKind::FileChange]),
+    ("checkpoints", &[EventKind::Checkpoint]),
+];
+
+/// `readers` are the names of the views through which the query reads the table, and `None` if it does so itself.
+pub fn events(db: &Connection, archive: &Archive, scope: &Scope, readers: &BTreeSet<Option<String>>) -> Result<()> {
+    let kinds_of = |reader: &Option<String>| {
+        let view = EVENT_VIEWS.iter().find(|(name, _)| reader.as_deref() == Some(name));
+        view.map_or(EventKind::ALL, |(_, kinds)| kinds)
+    };
+    let event_projects = EventProjects::load(archive, scope.catalog)?;
+    let mut request =
+        events::Request { kinds: readers.iter().flat_map(kinds_of).copied().collect(), ..Default::default() };
     request.filter.project_key = scope.project.map(|project| project.key.clone());
     let mut insert = db.prepare(&format!("INSERT INTO events VALUES (?{})", ", ?".repeat(22)))?;
     let array = |items: &Vec<String>| (!items.is_empty()).then(|| serde_json::json!(items).to_string());
@@ -131,7 +148,7 @@ pub fn events(db: &Connection, archive: &Archive, scope: &Scope) -> Result<()> {
 pub fn usage(db: &Connection, archive: &Archive, scope: &Scope) -> Result<()> {
     let mut insert = db.prepare("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
     let mut ledger = Ledger::new(archive, scope.catalog);
-    for payer in ledger.payers().into_iter().filter(|payer| scope.project.is_none_or(|project| payer.is_in(project))) {
+    for payer in ledger.payers()?.into_iter().filter(|payer| scope.project.is_none_or(|project| payer.is_in(project))) {
         for call in ledger.calls(payer)?.unwrap_or_default() {
             let schema::Tokens { input, output, cache_read, cache_write } = call.row.tokens;
             let subagent = Some(&call.session.id).filter(|id| **id != payer.id);

@@ -1,6 +1,6 @@
 //! Restricts a query to reading, and limits its time and the size of its values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
@@ -25,7 +25,8 @@ const STEPS: i32 = 200;
 /// What a query does, as reported by SQLite's authorizer while it compiles the query.
 #[derive(Default)]
 pub struct Inspection {
-    pub tables: BTreeSet<String>,
+    /// The tables that it reads, each with the views through which it does; `None` for none.
+    pub tables: BTreeMap<String, BTreeSet<Option<String>>>,
     /// How many SELECTs the query has, apart from those inside the views.
     pub selects: usize,
     pub only_reads: bool,
@@ -39,7 +40,10 @@ pub fn inspect(db: &mut Connection, query: &str) -> rusqlite::Result<Inspection>
     db.authorizer(Some(move |context: AuthContext| {
         let mut found = shared.lock().unwrap_or_else(PoisonError::into_inner);
         match context.action {
-            AuthAction::Read { table_name, .. } => drop(found.tables.insert(table_name.to_ascii_lowercase())),
+            AuthAction::Read { table_name, .. } => {
+                let readers = found.tables.entry(table_name.to_ascii_lowercase()).or_default();
+                readers.insert(context.accessor.map(str::to_owned));
+            }
             AuthAction::Select => found.selects += usize::from(context.accessor.is_none()),
             _ => {}
         }

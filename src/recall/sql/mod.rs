@@ -64,7 +64,7 @@ pub struct Answer {
 pub fn run(archive: Archive, catalog: &Catalog, request: &Request) -> Result<Answer> {
     let query = text::without_bom(request.query);
     ensure!(query.len() <= LONGEST_QUERY, "the query is over {LONGEST_QUERY} bytes; shorten it");
-    let scope = fill::Scope::new(catalog, request.project);
+    let scope = fill::Scope::new(&archive, catalog, request.project)?;
     let (archive, hits) = (Arc::new(Mutex::new(archive)), Arc::new(Mutex::new(HashMap::new())));
 
     let mut db = Connection::open_in_memory()?;
@@ -76,12 +76,12 @@ pub fn run(archive: Archive, catalog: &Catalog, request: &Request) -> Result<Ans
     ensure!(inspection.only_reads, invalid: "query", "{}", guard::ONLY_SELECT);
     ensure!(!inspection.has_parameters, invalid: "query", "the query has parameters; write their values into it");
     let transaction = db.transaction()?;
-    for table in &inspection.tables {
+    for (table, readers) in &inspection.tables {
         let archive = archive.lock().expect("no function has run yet");
         match table.as_str() {
             "sessions" => fill::sessions(&transaction, &archive, &scope)?,
             "_messages" => fill::messages(&transaction, &archive, &scope)?,
-            "events" => fill::events(&transaction, &archive, &scope)?,
+            "events" => fill::events(&transaction, &archive, &scope, readers)?,
             "usage" => fill::usage(&transaction, &archive, &scope)?,
             "_hits" => *hits.lock().expect("nor here") = matching::fill(&transaction, &archive, &scope, query)?,
             _ => {}

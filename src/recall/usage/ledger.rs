@@ -1,13 +1,13 @@
 //! Reads the calls that count for a session, and prices them. A call that forks copied counts for the original.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use schema::SessionNumber;
 
 use super::prices::Prices;
 use crate::base::error::Result;
 use crate::store::archive::Archive;
-use crate::store::catalog::{Catalog, Session, Spend};
+use crate::store::catalog::{Catalog, Session, Spend, sort_newest_first};
 use crate::store::usage::{self, UsageRow};
 
 pub struct Call<'a> {
@@ -21,35 +21,37 @@ pub struct Ledger<'a> {
     archive: &'a Archive,
     catalog: &'a Catalog,
     prices: Prices<'a>,
-    /// By the number of the session that pays for them: itself, its subagents and its approval reviews.
-    members: HashMap<SessionNumber, Vec<&'a Session>>,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(archive: &'a Archive, catalog: &'a Catalog) -> Self {
-        let mut members = HashMap::<_, Vec<_>>::new();
-        for session in &catalog.sessions {
-            let payer =
-                catalog.lineage(session).find(|above| !above.is_delegated()).or(catalog.lineage(session).last());
-            members.entry(payer.unwrap_or(session).number).or_default().push(session);
-        }
-        Self { archive, catalog, prices: Prices::new(&archive.settings.config.prices), members }
+        Self { archive, catalog, prices: Prices::new(&archive.settings.config.prices) }
+    }
+
+    /// The session that pays for this one: itself, or the one whose subagent or approval review it is.
+    fn payer(&self, session: &'a Session) -> SessionNumber {
+        let above = || self.catalog.lineage(session);
+        above().find(|above| !above.is_delegated()).or_else(|| above().last()).unwrap_or(session).number
     }
 
     /// The top-level sessions, and the subagents whose parent is not archived. Newest first.
-    pub fn payers(&self) -> Vec<&'a Session> {
-        self.catalog.sessions.iter().filter(|session| self.members.contains_key(&session.number)).collect()
+    pub fn payers(&self) -> Result<Vec<&'a Session>> {
+        let mut all = self.catalog.all(self.archive)?;
+        let payers: HashSet<_> = all.iter().map(|session| self.payer(session)).collect();
+        all.retain(|session| payers.contains(&session.number));
+        Ok(all)
     }
 
     /// The calls of a session and its subagents, or of one subagent. `None` if their logs count no tokens.
     pub fn calls(&mut self, session: &'a Session) -> Result<Option<Vec<Call<'a>>>> {
         let (catalog, mut calls) = (self.catalog, None::<Vec<_>>);
-        for &member in self.members.get(&session.number).map_or(&[session][..], Vec::as_slice) {
-            let is_older = |other: &SessionNumber| {
-                catalog.by_number(*other).is_some_and(|other| catalog.age(other) < catalog.age(member))
-            };
+        let mut members = catalog.family(session);
+        members.retain(|member| member.number == session.number || self.payer(member) == session.number);
+        sort_newest_first(&mut members);
+        for member in members {
+            let is_older = |other: &&Session| catalog.age(other) < catalog.age(member);
             for (row, holders) in usage::read(&self.archive.db, self.archive.row_masker()?, member.number)? {
-                let own = (!holders.iter().any(is_older)).then(|| Call {
+                let own = (!catalog.load(self.archive, holders)?.iter().any(is_older)).then(|| Call {
                     session: member,
                     cost: self.prices.cost(&row),
                     row,

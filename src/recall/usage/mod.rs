@@ -18,7 +18,7 @@ use crate::base::error::Result;
 use crate::base::text::count;
 use crate::base::{ids, text};
 use crate::store::archive::Archive;
-use crate::store::catalog::{Catalog, Session};
+use crate::store::catalog::{Catalog, NamedProject, Session};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Usage {
@@ -88,7 +88,7 @@ pub fn usage(archive: &Archive, catalog: &Catalog, filter: &Filter, by: &[By], z
     let mut usage =
         Usage { rows: Vec::new(), total: Totals::default(), unpriced: BTreeSet::new(), uncounted: BTreeMap::new() };
     let mut groups = BTreeMap::<Vec<Option<String>>, Totals>::new();
-    for payer in ledger.payers().into_iter().filter(|payer| filter.admits_at_any_time(payer)) {
+    for payer in ledger.payers()?.into_iter().filter(|payer| filter.admits_at_any_time(payer)) {
         let key = |at, model| by.iter().map(|by| by.value(payer, at, model, zone)).collect();
         // A subagent or a shutdown may log tokens after the session's last message, so the dates apply to each call.
         let Some(calls) = ledger.calls(payer)? else {
@@ -109,13 +109,17 @@ pub fn usage(archive: &Archive, catalog: &Catalog, filter: &Filter, by: &[By], z
         }
     }
     usage.total = usage.total.rounded();
-    usage.rows = rows(catalog, by, groups);
+    usage.rows = rows(catalog, &catalog.named_projects(archive)?, by, groups);
     Ok(usage)
 }
 
-fn rows(catalog: &Catalog, by: &[By], groups: BTreeMap<Vec<Option<String>>, Totals>) -> Vec<UsageGroup> {
-    let projects = catalog.named_projects();
-    let projects: HashMap<_, _> = projects.iter().map(|project| (project.key, project)).collect();
+fn rows(
+    catalog: &Catalog,
+    projects: &[NamedProject],
+    by: &[By],
+    groups: BTreeMap<Vec<Option<String>>, Totals>,
+) -> Vec<UsageGroup> {
+    let projects: HashMap<_, _> = projects.iter().map(|project| (project.key.as_str(), project)).collect();
     let describe = |by: By, value: Option<String>| match (by, value) {
         (_, None) => (None, "?".to_owned()),
         (By::Project, Some(key)) if let Some(project) = projects.get(&*key) => {

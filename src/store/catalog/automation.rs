@@ -2,7 +2,11 @@
 
 use std::collections::HashMap;
 
+use rusqlite::Connection;
+
 use super::Session;
+use crate::base::error::Result;
+use crate::base::ids;
 
 /// So many sessions of one prompt, in one tool and project, whose titles agree in so many bytes, are automated. A person
 /// retypes a short prompt, such as "commit this", but not a long one.
@@ -12,38 +16,52 @@ const SAME_START: usize = 60;
 /// A shorter prompt is taken for a script's once it has been sent this often.
 const MANY_REPEATS: usize = 20;
 
-/// What automated sessions have in common: project, tool and the start of the title.
-type Template<'a> = (Option<&'a str>, &'a str, &'a str);
+/// What a session of one prompt has in common with its repeats.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Template {
+    /// Of project, tool and the start of the title.
+    pub hash: i64,
+    /// How many sessions with that hash make this one automated.
+    pub fewest_repeats: usize,
+}
 
-fn template(session: &Session) -> Template<'_> {
+fn template(session: &Session) -> Option<Template> {
     let title: &str = &session.title;
-    (session.project_key.as_deref(), &session.tool, &title[..title.floor_char_boundary(SAME_START)])
-}
-
-pub(super) fn mark(sessions: &mut [Session]) {
-    // A fork repeats its parent's prompt without anybody sending it again.
-    let is_one_shot = |session: &&Session| session.prompts == 1 && session.parent.is_none();
-    let mut repeats = HashMap::<_, usize>::new();
-    sessions.iter().filter(is_one_shot).for_each(|session| *repeats.entry(template(session)).or_default() += 1);
-    let is_automated = |session: &Session| {
-        let fewest = if session.title.len() >= SAME_START { FEWEST_REPEATS } else { MANY_REPEATS };
-        let assigns_role = session.calls == 0 && session.title.starts_with("You are ");
-        is_one_shot(&session) && (assigns_role || repeats[&template(session)] >= fewest)
+    let fewest_repeats = match title.len() {
+        _ if session.calls == 0 && title.starts_with("You are ") => 1,
+        SAME_START.. => FEWEST_REPEATS,
+        _ => MANY_REPEATS,
     };
-    let marks: Vec<_> = sessions.iter().map(is_automated).collect();
-    sessions.iter_mut().zip(marks).for_each(|(session, automated)| session.automated = automated);
+    // A fork repeats its parent's prompt without anybody sending it again.
+    (session.prompts == 1 && session.parent.is_none()).then(|| Template {
+        hash: ids::hash(&[
+            session.stored_project_key(),
+            &session.tool,
+            &title[..title.floor_char_boundary(SAME_START)],
+        ]),
+        fewest_repeats,
+    })
 }
 
-/// The sessions without the automated ones that repeat an earlier one of the list, each with how many it stands for.
-pub fn fold_automated<'a>(sessions: &[&'a Session]) -> Vec<(&'a Session, usize)> {
-    let (mut folded, mut places) = (Vec::<(&Session, usize)>::new(), HashMap::new());
-    for &session in sessions {
-        let place =
-            if session.automated { *places.entry(template(session)).or_insert(folded.len()) } else { folded.len() };
-        match folded.get_mut(place) {
-            Some((_, count)) => *count += 1,
-            None => folded.push((session, 1)),
-        }
+/// Counts repeats among these sessions alone.
+pub(super) fn mark(sessions: &mut [Session]) {
+    let mut repeats = HashMap::<_, usize>::new();
+    for session in sessions.iter_mut() {
+        session.template = template(session);
+        session.template.iter().for_each(|template| *repeats.entry(template.hash).or_default() += 1);
     }
-    folded
+    for session in sessions {
+        session.automated = session.template.is_some_and(|it| repeats[&it.hash] >= it.fewest_repeats);
+    }
+}
+
+/// Counts a template's repeats in the whole table.
+pub(super) fn mark_stored(db: &Connection, template: i64) -> Result<()> {
+    let mut query = db.prepare_cached("SELECT count(*) FROM (SELECT 1 FROM catalog WHERE template = ? LIMIT ?)")?;
+    let repeats: usize = query.query_row((template, MANY_REPEATS), |row| row.get(0))?;
+    let mut update = db.prepare_cached(
+        "UPDATE catalog SET automated = NOT automated WHERE template = ?1 AND automated <> (fewest_repeats <= ?2)",
+    )?;
+    update.execute((template, repeats))?;
+    Ok(())
 }

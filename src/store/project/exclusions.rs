@@ -9,7 +9,7 @@ use crate::base::markers::SCRATCH_FOLDER;
 use crate::base::normalize::{ancestors, folder_key};
 use crate::store::settings::Settings;
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Exclusions {
     /// The excluded folders, each both as `config.toml` spells it and with symlinks resolved.
     folders: Vec<String>,

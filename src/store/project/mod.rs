@@ -1,27 +1,32 @@
-//! Which project a folder belongs to. Sessions and queries go through the same resolver, at query time, so that
-//! the answer does not depend on the order in which logs were read.
+//! Which project a folder belongs to. Sessions and queries go through the same resolver, which is built from all
+//! the `Evidence`, so that the answer does not depend on the order in which logs were read.
 
+mod evidence;
 mod exclusions;
 pub mod observations;
 mod probe;
 mod repositories;
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use adapters::project_files::WORKTREE_FOLDERS;
+pub use evidence::Evidence;
 use exclusions::Exclusions;
 pub use exclusions::SessionFolders;
+use observations::Observation;
 pub use probe::{Observed, RepositoryId, marked_folder};
 use repositories::{Repositories, Repository};
+use rusqlite::Connection;
 use schema::{GroupId, Time};
 
 use super::archive::Archive;
 use crate::base::error::Result;
 use crate::base::normalize::{self, ancestors, folder_key, is_home};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Project {
     /// Equal for all folders of one project: its remote, else a key made from its root.
     pub key: String,
@@ -39,8 +44,6 @@ pub struct Location<'a> {
     pub at: Time,
     /// The remote that the log or the event names.
     pub remote: Option<&'a str>,
-    /// For a session.
-    pub group: Option<GroupId>,
     /// For a recorded event.
     pub repository: Option<RepositoryId>,
 }
@@ -48,15 +51,8 @@ pub struct Location<'a> {
 impl<'a> Location<'a> {
     /// The location of a local folder at the present time.
     pub fn latest(folder: &'a str) -> Self {
-        Self { folder, machine: "", at: Time::now(), remote: None, group: None, repository: None }
+        Self { folder, machine: "", at: Time::now(), remote: None, repository: None }
     }
-}
-
-/// What a log says of its folder.
-pub struct LoggedFolder<'a> {
-    pub cwd: &'a str,
-    pub remote: Option<&'a str>,
-    pub has_branch: bool,
 }
 
 /// Observes folders, and asks git once for each checkout.
@@ -91,18 +87,21 @@ pub struct Projects {
 }
 
 impl Projects {
-    /// `logged_folders` come oldest first.
-    pub fn load<'a>(archive: &Archive, logged_folders: impl Iterator<Item = LoggedFolder<'a>>) -> Result<Self> {
+    pub fn load(archive: &Archive) -> Result<Self> {
+        Self::new(archive, Evidence::gather(&archive.db)?)
+    }
+
+    pub fn new(archive: &Archive, mut evidence: Evidence) -> Result<Self> {
         let (mut logged, mut moved) = (HashMap::<String, Observed>::new(), HashMap::new());
-        for folder in logged_folders.filter(|folder| folder.has_branch || folder.remote.is_some()) {
-            let root = main_checkout(folder.cwd);
+        for folder in &evidence.logged {
+            let root = main_checkout(&folder.cwd);
             let known = logged.entry(folder_key(&root)).or_insert(Observed {
                 root,
                 remote: None,
                 repository: None,
                 certain: true,
             });
-            let Some(remote) = folder.remote else { continue };
+            let Some(remote) = folder.remote.as_deref() else { continue };
             if let Some(former) = known.remote.replace(remote.to_owned()).filter(|former| has_moved(former, remote)) {
                 moved.values_mut().filter(|to| **to == former).for_each(|to| remote.clone_into(to));
                 moved.remove(remote);
@@ -110,10 +109,9 @@ impl Projects {
             }
         }
         let settings = &archive.settings;
+        evidence.observations.extend(observations::of_recorded_events(archive)?);
         let mut projects = Self {
-            repositories: Repositories::new(
-                [observations::all(&archive.db)?, observations::of_recorded_events(archive)?].concat(),
-            ),
+            repositories: Repositories::new(evidence.observations),
             logged,
             moved,
             merged: HashMap::new(),
@@ -128,10 +126,24 @@ impl Projects {
         Ok(projects)
     }
 
-    /// The project of a session or a recorded event. The repository that was observed for it decides; without one, its
-    /// folder and remote do.
+    /// Equal for resolvers that give every location the same project and the same exclusion.
+    pub fn fingerprint(&self) -> i64 {
+        let Self { repositories, logged, moved, merged, exclusions, observer: _ } = self;
+        let maps = [hash_of_map(logged), hash_of_map(moved), hash_of_map(merged)];
+        hash_of((repositories.fingerprint(), maps, exclusions)).cast_signed()
+    }
+
+    /// The project of a log group's session. The repository that was observed for it decides, if there is one.
+    pub fn of_session(&self, db: &Connection, group: GroupId, location: &Location) -> Result<Project> {
+        let is_there = |observation: &Observation| folder_key(&observation.folder) == folder_key(location.folder);
+        let observed = observations::of_group(db, group)?.into_iter().find(is_there);
+        let repository = observed.and_then(|observed| self.repositories.of_observation(observed));
+        Ok(repository.map_or_else(|| self.of(location), |repository| self.project_of(repository)))
+    }
+
+    /// The project of a location. A recorded event's repository decides; without one, the folder and the remote do.
     pub fn of(&self, location: &Location) -> Project {
-        if let Some(repository) = self.repositories.observed_for(location) {
+        if let Some(repository) = self.repositories.of_event(location) {
             return self.project_of(repository);
         }
         let checkout = main_checkout(location.folder);
@@ -203,6 +215,17 @@ impl Projects {
         let key = remote.clone().unwrap_or_else(|| local_key.to_owned());
         self.merged.get(&key).cloned().unwrap_or(Project { key, root: seen.root, remote, certain: seen.certain })
     }
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A hash that does not depend on the order of the entries.
+fn hash_of_map<K: Hash, V: Hash>(map: &HashMap<K, V>) -> u64 {
+    map.iter().map(hash_of).fold(0, u64::wrapping_add)
 }
 
 /// Whether a folder's change of remote means that the repository moved, and not that another was cloned in its place. A

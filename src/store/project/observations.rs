@@ -2,12 +2,14 @@
 
 use rusqlite::{Connection, Row};
 use schema::{GroupId, Time};
+use serde::{Deserialize, Serialize};
 
 use super::Observed;
 use crate::base::error::Result;
 use crate::store::archive::Archive;
+use crate::store::catalog_due;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Observation {
     /// The origin id and the name of the machine that made the observation. `None` for this machine.
     pub pulled_from: Option<(String, String)>,
@@ -31,6 +33,28 @@ fn from_row(row: &Row) -> rusqlite::Result<Observation> {
 
 pub fn all(db: &Connection) -> Result<Vec<Observation>> {
     Ok(db.prepare("SELECT * FROM observations")?.query_map([], from_row)?.collect::<Result<_, _>>()?)
+}
+
+/// Of the observations that differ only in their session and time, the first and the last.
+pub(super) fn distinct(db: &Connection) -> Result<Vec<Observation>> {
+    let mut query = db.prepare_cached(
+        "SELECT root, path, origin, machine, remote, repository, certain, 0 AS unit, min(observed_at) AS observed_at,
+                max(observed_at) AS last_at
+         FROM observations GROUP BY root, path, origin, machine, remote, repository, certain",
+    )?;
+    let (mut rows, mut distinct) = (query.query([])?, Vec::new());
+    while let Some(row) = rows.next()? {
+        let (first, last_at) = (from_row(row)?, row.get("last_at")?);
+        distinct.extend((last_at != first.at).then(|| Observation { at: last_at, ..first.clone() }));
+        distinct.push(first);
+    }
+    Ok(distinct)
+}
+
+/// What any machine saw of a log group's folders, oldest first.
+pub(super) fn of_group(db: &Connection, group: GroupId) -> Result<Vec<Observation>> {
+    let mut query = db.prepare_cached("SELECT * FROM observations WHERE unit = ? ORDER BY observed_at")?;
+    Ok(query.query_map([group], from_row)?.collect::<Result<_, _>>()?)
 }
 
 /// The observations that recorded events carry. They are stored with the events, because recording cannot wait for an
@@ -74,15 +98,15 @@ pub fn save(db: &Connection, Observation { pulled_from, group, folder, seen, at 
         at,
     );
     db.prepare_cached("INSERT OR REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
-    Ok(())
+    catalog_due::mark_observed(db, group.unwrap_or_default())
 }
 
 pub fn remove_origin(db: &Connection, origin: &str) -> Result<()> {
-    db.execute("DELETE FROM observations WHERE origin = ?", [origin])?;
-    Ok(())
+    let mut query = db.prepare("DELETE FROM observations WHERE origin = ? RETURNING unit")?;
+    query.query_map([origin], |row| row.get("unit"))?.try_for_each(|group| catalog_due::mark_observed(db, group?))
 }
 
 pub fn remove_group(db: &Connection, group: GroupId) -> Result<()> {
     db.execute("DELETE FROM observations WHERE unit = ?", [group])?;
-    Ok(())
+    catalog_due::mark_observed(db, group)
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::UNIX_EPOCH;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::error::{Context, Error};
 use crate::base::{git, normalize};
 
@@ -12,7 +14,7 @@ const MANIFESTS: &[&str] =
     &["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile", "composer.json"];
 
 /// Tells one local repository from another without a remote, and without writing into it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RepositoryId {
     /// When the repository was created, in nanoseconds since 1970. It survives a move, and a copy that keeps file
     /// times.
@@ -48,7 +50,7 @@ impl FromStr for RepositoryId {
 }
 
 /// What was seen of a folder.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Observed {
     pub root: String,
     pub remote: Option<String>,

@@ -3,13 +3,14 @@
 
 use std::collections::HashMap;
 
-use schema::{GroupId, Time};
+use schema::Time;
 
 use super::observations::Observation;
-use super::{Location, Observed, RepositoryId};
+use super::{Location, Observed, hash_of, hash_of_map};
 use crate::base::normalize::folder_key;
 
 /// One repository on one machine's disk, or a folder that only a manifest marks.
+#[derive(Hash)]
 pub struct Repository {
     /// How it was last seen.
     pub latest: Observed,
@@ -28,8 +29,8 @@ pub struct Repositories {
     by_creation: HashMap<u128, Vec<usize>>,
     /// By `folder_key`, the repositories that a folder has belonged to, each with when that began. Oldest first.
     by_folder: HashMap<String, Vec<(Time, usize)>>,
-    /// By a log group and the `folder_key` of its folder.
-    by_session: HashMap<(GroupId, String), usize>,
+    /// By what a machine saw in a folder.
+    by_observation: HashMap<(Option<String>, String, Observed), usize>,
 }
 
 impl Repositories {
@@ -44,11 +45,20 @@ impl Repositories {
         repositories
     }
 
-    fn add(&mut self, Observation { pulled_from, group, folder, seen, at }: Observation) {
+    pub fn fingerprint(&self) -> u64 {
+        hash_of((&self.all, hash_of_map(&self.by_folder), hash_of_map(&self.by_observation)))
+    }
+
+    fn add(&mut self, Observation { pulled_from, folder, seen, at, .. }: Observation) {
         let machine = pulled_from.map(|(_, machine)| machine);
         let index = self.identify(&seen, machine.as_deref()).unwrap_or_else(|| {
             let local_key = self.new_key(&seen, machine.as_deref());
-            self.all.push(Repository { latest: seen.clone(), local_key, remotes: Vec::new(), machine });
+            self.all.push(Repository {
+                latest: seen.clone(),
+                local_key,
+                remotes: Vec::new(),
+                machine: machine.clone(),
+            });
             self.all.len() - 1
         });
         if let Some(id) = seen.repository {
@@ -59,9 +69,7 @@ impl Repositories {
             let history = self.by_folder.entry(key).or_default();
             history.extend(history.last().is_none_or(|(_, last)| *last != index).then_some((at, index)));
         }
-        if let Some(group) = group {
-            self.by_session.entry((group, folder_key(&folder))).or_insert(index);
-        }
+        self.by_observation.entry((machine, folder, seen.clone())).or_insert(index);
         let repository = &mut self.all[index];
         repository.remotes.extend(seen.remote.clone().filter(|remote| !repository.remotes.contains(remote)));
         if seen.repository.is_some() || repository.latest.repository.is_none() {
@@ -113,20 +121,15 @@ impl Repositories {
         self.identify(seen, None).map(|index| &self.all[index])
     }
 
-    /// The repository that was observed for this very session or recorded event.
-    pub fn observed_for(&self, location: &Location) -> Option<&Repository> {
-        let of_session =
-            location.group.and_then(|group| self.by_session.get(&(group, folder_key(location.folder))).copied());
-        let of_event = |repository: RepositoryId| {
-            let seen = Observed {
-                root: location.folder.to_owned(),
-                remote: None,
-                repository: Some(repository),
-                certain: true,
-            };
-            self.identify(&seen, None)
-        };
-        of_session.or_else(|| of_event(location.repository?)).map(|index| &self.all[index])
+    pub fn of_observation(&self, Observation { pulled_from, folder, seen, .. }: Observation) -> Option<&Repository> {
+        let machine = pulled_from.map(|(_, machine)| machine);
+        self.by_observation.get(&(machine, folder, seen)).map(|index| &self.all[*index])
+    }
+
+    /// The repository in which an event was recorded.
+    pub fn of_event(&self, location: &Location) -> Option<&Repository> {
+        let repository = Some(location.repository?);
+        self.on_disk(&Observed { root: location.folder.to_owned(), remote: None, repository, certain: true })
     }
 
     /// The repository that a folder belonged to at `time`. Prefers observations by `machine`, then by this machine,

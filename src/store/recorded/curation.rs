@@ -90,6 +90,14 @@ pub struct Curation {
 impl Curation {
     pub fn of<'a>(archive: &Archive, sessions: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let sessions: Vec<_> = sessions.into_iter().collect();
+        Ok(Self::from_rows(archive, EventRow::of_kind(&archive.recorded, KIND, Some(&sessions))?))
+    }
+
+    pub fn all(archive: &Archive) -> Result<Self> {
+        Ok(Self::from_rows(archive, EventRow::of_kind(&archive.recorded, KIND, None)?))
+    }
+
+    fn from_rows(archive: &Archive, rows: Vec<EventRow>) -> Self {
         let row = |row: EventRow| {
             // An entry that this release does not know may have come from another machine.
             let Stored { run, entry } = serde_json::from_str(row.detail.as_deref()?).ok()?;
@@ -97,11 +105,11 @@ impl Curation {
             let text = if row.text.is_empty() { row.text } else { archive.masker().mask(row.text).into() };
             Some(Row { run, session: row.session, text, author: row.author, entry })
         };
-        let all = EventRow::of_kind(&archive.recorded, KIND, &sessions)?.into_iter().filter_map(row);
+        let all = rows.into_iter().filter_map(row);
         let (undoings, rows): (Vec<_>, Vec<_>) = all.partition(|row| matches!(row.entry, Entry::Undone));
         let undone_runs: HashSet<_> = undoings.into_iter().map(|row| row.run).collect();
         let (undone, rows) = rows.into_iter().partition(|row| undone_runs.contains(&row.run));
-        Ok(Self { rows, undone })
+        Self { rows, undone }
     }
 }
 

@@ -1,14 +1,12 @@
 //! What people and agents recorded: events, and verdicts on events. Rows are only added, except by `forget`.
 
 pub mod curation;
-mod event_projects;
 pub mod rows;
 pub mod sessions;
 mod verdicts;
 
 use std::path::Path;
 
-pub use event_projects::EventProjects;
 use rows::EventRow;
 use schema::{Author, Detail, Event, EventKind, Origin, Status};
 pub use verdicts::{Resolution, Verdict, resolutions, resolve, undo};

@@ -39,8 +39,9 @@ impl EventRow {
         Self::select(recorded, "kind <> ?", [kind])
     }
 
-    /// The rows of one kind that are of these sessions or of none, oldest first.
-    pub fn of_kind(recorded: &Connection, kind: &str, sessions: &[&str]) -> Result<Vec<Self>> {
+    /// The rows of one kind, oldest first. With `sessions`, only those that are of these or of none.
+    pub fn of_kind(recorded: &Connection, kind: &str, sessions: Option<&[&str]>) -> Result<Vec<Self>> {
+        let Some(sessions) = sessions else { return Self::select(recorded, "kind = ?", [kind]) };
         let condition = "kind = ? AND (session IS NULL OR session IN (SELECT value FROM json_each(?)))";
         Self::select(recorded, condition, [kind, &serde_json::to_string(sessions)?])
     }
@@ -88,7 +89,6 @@ impl EventRow {
             machine: &self.machine,
             at: self.at,
             remote: self.remote.as_deref(),
-            group: None,
             repository,
         }
     }
@@ -162,4 +162,42 @@ pub fn next_time(recorded: &Connection) -> Result<Time> {
     let sql = "SELECT max(?1, coalesce(max(at) + 1, 0)) AS next
                FROM (SELECT at FROM events UNION ALL SELECT at FROM resolutions) WHERE at BETWEEN ?1 AND ?1 + 1000";
     Ok(recorded.query_row(sql, [Time::now()], |row| row.get("next"))?)
+}
+
+/// The last row ids of the two tables. They hold until rows are removed.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Watermark {
+    pub events: i64,
+    pub resolutions: i64,
+}
+
+/// As much of a row as tells what it concerns.
+pub struct AddedRow {
+    pub at: Time,
+    pub session: Option<String>,
+    /// For an event, its kind.
+    pub kind: Option<String>,
+    /// For a resolution, the id of its event.
+    pub event: Option<String>,
+}
+
+impl Watermark {
+    pub fn now(recorded: &Connection) -> Result<Self> {
+        let sql =
+            "SELECT (SELECT coalesce(max(rowid), 0) FROM events), (SELECT coalesce(max(rowid), 0) FROM resolutions)";
+        let (events, resolutions) = recorded.query_row(sql, [], |row| row.try_into())?;
+        Ok(Self { events, resolutions })
+    }
+
+    pub fn added_since(self, recorded: &Connection) -> Result<Vec<AddedRow>> {
+        let mut query = recorded.prepare_cached(
+            "SELECT at, session, kind, NULL FROM events WHERE rowid > ?
+             UNION ALL SELECT at, session, NULL, event FROM resolutions WHERE rowid > ?",
+        )?;
+        let rows = query.query_map([self.events, self.resolutions], |row| {
+            let (at, session, kind, event) = row.try_into()?;
+            Ok(AddedRow { at, session, kind, event })
+        })?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
 }

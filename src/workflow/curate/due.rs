@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::conversation::{self, Said};
 use crate::base::error::Result;
 use crate::store::archive::Archive;
-use crate::store::catalog::{Catalog, HistoryPart, Session};
+use crate::store::catalog::{Catalog, Filter, HistoryPart, Session};
 use crate::store::forks::ForkDedup;
 use crate::store::messages::{self, MessageRef, Messages};
 use crate::store::project::Project;
@@ -53,10 +53,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(archive: &'a Archive, catalog: &'a Catalog, project: &Project) -> Result<Self> {
-        let mut sessions: Vec<_> = catalog.top_level().filter(|session| session.is_in(project)).collect();
+        let filter = Filter::of_project(&project.key);
+        let mut sessions = catalog.select(archive, &filter)?;
         sessions.sort_by_key(|session| (session.started_at, &session.id));
         let curation = Curation::of(archive, sessions.iter().map(|session| session.id.as_str()))?;
-        Ok(Self { archive, dedup: ForkDedup::among(archive, catalog, sessions.iter().copied()), sessions, curation })
+        let dedup = ForkDedup::new(archive, catalog, move |session| session.is_listed() && filter.admits(session));
+        Ok(Self { archive, sessions, curation, dedup })
     }
 
     /// Oldest first. A script's or an agent's prompt is no person's word, so their sessions are never due.

@@ -131,7 +131,8 @@ pub fn verify<'e>(
     const GONE: &str = "a session of the request was forgotten, excluded or rewritten since, so nothing changed";
     let is_for_it = answer.request.trim().eq_ignore_ascii_case(&extent.id);
     ensure!(is_for_it, invalid: "answer", "the answer does not name request {}, so nothing changed", extent.id);
-    let project = extent.spans.first().and_then(|span| catalog.project_of(catalog.get(&span.session)?));
+    let project = extent.spans.first().map(|span| catalog.fetch(archive, &span.session)).transpose()?;
+    let project = project.flatten().and_then(|session| session.to_project());
     let Curator { project, reader, .. } = Curator::new(archive, catalog, project.context(GONE)?)?;
     let excerpts = extent.spans.iter().map(|span| reader.excerpt(span)?.context(GONE)).collect::<Result<Vec<_>>>()?;
     let standing = standing::items(archive, catalog, &project, &reader, &excerpts)?;

@@ -11,7 +11,7 @@ use super::{Curator, Outcome, Request, Scope, answer};
 use crate::base::error::{Context, Result};
 use crate::base::ids;
 use crate::store::archive::Archive;
-use crate::store::catalog::Catalog;
+use crate::store::catalog::{Catalog, Filter};
 use crate::store::project::Project;
 use crate::store::settings::Settings;
 
@@ -85,9 +85,9 @@ pub fn scheduled(settings: &Settings) -> Result<()> {
 }
 
 fn active_projects(settings: &Settings, scope: Scope) -> Result<Vec<Project>> {
-    let ((_, catalog), mut seen) = (open(settings)?, HashSet::new());
-    let recent = catalog.top_level().filter(|session| Some(session.updated_at) >= scope.since);
-    Ok(recent.filter(|it| seen.insert(&it.project_key)).filter_map(|session| catalog.project_of(session)).collect())
+    let ((archive, catalog), mut seen) = (open(settings)?, HashSet::new());
+    let recent = catalog.select(&archive, &Filter { since: scope.since, ..Filter::default() })?.into_iter();
+    Ok(recent.filter(|it| seen.insert(&it.project_key)).filter_map(|session| session.to_project()).collect())
 }
 
 fn open(settings: &Settings) -> Result<(Archive, Catalog)> {

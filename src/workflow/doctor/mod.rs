@@ -139,8 +139,7 @@ fn check_project(archive: &Archive, catalog: &Catalog) -> Result<Vec<Check>> {
         None => Check::note(SUBJECT, format!("{root} has injection turned off in config.toml")),
         Some(_) if context.is_empty() => Check::note(SUBJECT, format!("{root} has no history yet")),
         Some(budget) => {
-            let sessions = catalog.top_level().filter(|session| session.is_in(&project));
-            let (sessions, bytes) = (count(sessions.count(), "session"), context.markdown(budget).len());
+            let (sessions, bytes) = (count(context.total_sessions, "session"), context.markdown(budget).len());
             Check::ok(SUBJECT, format!("{root} has {sessions}; a new one starts with {bytes} bytes of context"))
         }
     }];

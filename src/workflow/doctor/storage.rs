@@ -33,10 +33,12 @@ pub fn check(settings: &Settings, may_write: bool, deep: bool, checks: &mut Vec<
         } else if may_write {
             checks.extend(catch_up(&archive).unwrap_or_else(|error| Some(fault("Sync", &error, deep))));
         }
-        Ok((Catalog::snapshot(&archive)?, archive))
+        let catalog = Catalog::snapshot(&archive)?;
+        Ok((catalog.count(&archive, &Filter::default())?, catalog, archive))
     };
-    let (catalog, archive) = open(checks).inspect_err(|error| checks.push(fault(SUBJECT, error, deep))).ok()?;
-    let sessions = count(catalog.top_level().count(), "session");
+    let (sessions, catalog, archive) =
+        open(checks).inspect_err(|error| checks.push(fault(SUBJECT, error, deep))).ok()?;
+    let sessions = count(sessions, "session");
     checks.push(Check::ok(SUBJECT, format!("{} holds {sessions}", shown(&settings.data, &settings.home))));
     #[cfg(unix)]
     checks.extend(privacy(settings));
@@ -110,7 +112,11 @@ fn search_titles(archive: &Archive, catalog: &Catalog) -> Result<Check> {
         Ok(!search::search(archive, catalog, &request)?.results.is_empty())
     };
     let has_words = |title: &&str| title.split(|c: char| !c.is_alphanumeric()).any(|word| word.len() > 3);
-    let titles = catalog.top_level().filter(|session| session.prompts > 0).map(|session| &*session.title);
+    let titles = catalog
+        .select(archive, &Filter::default())?
+        .into_iter()
+        .filter(|session| session.prompts > 0)
+        .map(|session| &*session.title);
     let titles: Vec<_> = titles.filter(has_words).take(TITLES).collect();
     for title in &titles {
         if finds(&clip(title, LONGEST_TITLE))? {

@@ -13,13 +13,13 @@ use serde::Serialize;
 
 use crate::base::dates;
 use crate::base::error::Result;
+use crate::recall::event_projects::EventProjects;
 use crate::recall::events;
 use crate::recall::filter::Filter;
 use crate::recall::usage::{self, By};
 use crate::store::archive::Archive;
-use crate::store::catalog::{Catalog, Session};
+use crate::store::catalog::{Catalog, NamedProject, Session};
 use crate::store::messages::write::fingerprints;
-use crate::store::recorded::EventProjects;
 
 /// How far, in milliseconds, before the latest prompt earlier ones are looked for. It spans a weekend and its Friday.
 const RECENT: i64 = 4 * 24 * 60 * 60 * 1000;
@@ -62,7 +62,7 @@ pub fn report(archive: &Archive, catalog: &Catalog, mut filter: Filter) -> Resul
         (filter.since, filter.until) = day.map(|day| (day.start, day.end)).unzip();
     }
     let mut sessions = Vec::new();
-    for session in filter.sessions(catalog) {
+    for session in catalog.select(archive, &filter)? {
         // A session that began before the period and was resumed after it may have been idle throughout.
         let is_inside = filter.covers(session.started_at) || filter.covers(session.updated_at);
         if is_inside || fingerprints(&archive.db, session.number)?.iter().any(|(_, message)| filter.covers(message.at))
@@ -70,7 +70,7 @@ pub fn report(archive: &Archive, catalog: &Catalog, mut filter: Filter) -> Resul
             sessions.push(session);
         }
     }
-    let mut projects = Projects { catalog, by_key: HashMap::new() };
+    let mut projects = Projects::default();
     sessions
         .iter()
         .for_each(|session| projects.of(session.project_key.as_deref(), session.project.as_deref()).sessions += 1);
@@ -79,7 +79,7 @@ pub fn report(archive: &Archive, catalog: &Catalog, mut filter: Filter) -> Resul
         projects.of(owners.key(&event), owners.root(&event)).add(event);
     }
     let usage = usage::usage(archive, catalog, &filter, &[By::Project], &TimeZone::system())?;
-    let mut projects = projects.named();
+    let mut projects = projects.named(catalog.named_projects(archive)?);
     for project in &mut projects {
         let is_own = |row: &&usage::UsageGroup| {
             project.project.is_none() && row.keys["project"].is_none() || row.labels[0] == project.name
@@ -98,7 +98,7 @@ pub fn report(archive: &Archive, catalog: &Catalog, mut filter: Filter) -> Resul
 /// The times of the person's prompts on their last few days of work before today.
 fn recent_prompts(archive: &Archive, catalog: &Catalog, filter: &Filter) -> Result<Vec<Time>> {
     let (today, mut times, mut latest) = (dates::start_of("today")?, Vec::new(), Time::default());
-    for session in filter.sessions(catalog).into_iter().filter(|session| !session.automated) {
+    for session in catalog.select(archive, filter)?.into_iter().filter(|session| !session.automated) {
         if session.updated_at.millis() < latest.millis() - RECENT {
             break;
         }
@@ -164,12 +164,12 @@ impl ProjectReport {
     }
 }
 
-struct Projects<'a> {
-    catalog: &'a Catalog,
+#[derive(Default)]
+struct Projects {
     by_key: HashMap<Option<String>, ProjectReport>,
 }
 
-impl Projects<'_> {
+impl Projects {
     fn of(&mut self, key: Option<&str>, root: Option<&str>) -> &mut ProjectReport {
         self.by_key.entry(key.map(str::to_owned)).or_insert_with(|| {
             let name = root.and_then(|root| root.rsplit('/').next()).unwrap_or("No project").to_owned();
@@ -178,9 +178,9 @@ impl Projects<'_> {
     }
 
     /// With the names that `projects` prints.
-    fn named(mut self) -> Vec<ProjectReport> {
-        for known in self.catalog.named_projects() {
-            if let Some(project) = self.by_key.get_mut(&Some(known.key.to_owned())) {
+    fn named(mut self, known: Vec<NamedProject>) -> Vec<ProjectReport> {
+        for known in known {
+            if let Some(project) = self.by_key.get_mut(&Some(known.key)) {
                 project.name = known.name;
             }
         }

@@ -2,7 +2,8 @@
 
 use crate::base::error::{Result, bail, ensure};
 use crate::base::{ids, text};
-use crate::store::catalog::{Catalog, LAST, Session};
+use crate::store::archive::Archive;
+use crate::store::catalog::{Catalog, Filter, LAST, Session};
 use crate::store::project::Project;
 use crate::workflow::handoff::work::is_slight;
 
@@ -12,25 +13,41 @@ const RECENT: usize = 10;
 /// Up to this many digits are a place in the list, and more are the start of an id.
 const LONGEST_NUMBER: usize = 3;
 
+/// From this many digits on, a name is tried as an id before the titles are read.
+const SHORTEST_ID: usize = 8;
+
 pub struct Choices<'a> {
-    /// The project's sessions: the recommended one, then the others, newest first and automated ones last.
-    pub sessions: Vec<&'a Session>,
+    archive: &'a Archive,
     catalog: &'a Catalog,
+    project: Filter,
+    branch: Option<String>,
 }
 
 impl<'a> Choices<'a> {
-    /// Recommends the newest session in which something was done, preferring the branch that is checked out.
-    pub fn new(catalog: &'a Catalog, project: &Project, branch: Option<&str>) -> Self {
-        let mut sessions: Vec<_> = catalog.top_level().filter(|session| session.is_in(project)).collect();
-        sessions.sort_by_key(|session| session.automated);
+    /// `branch` is the one that is checked out.
+    pub fn new(archive: &'a Archive, catalog: &'a Catalog, project: &Project, branch: Option<String>) -> Self {
+        Self { archive, catalog, project: Filter::of_project(&project.key), branch }
+    }
+
+    /// At most `limit` of the project's sessions: the recommended one, then the others, newest first and automated ones
+    /// last. The newest in which something was done is recommended, preferring the branch that is checked out.
+    pub fn first(&self, limit: usize) -> Result<Vec<&'a Session>> {
+        let mut sessions = self.catalog.persons_first(self.archive, &self.project, limit.max(RECENT))?;
         let rank = |session: &Session| {
-            let is_elsewhere = branch.zip(session.branch.as_deref()).is_some_and(|(here, there)| here != there);
+            let is_elsewhere =
+                self.branch.as_ref().zip(session.branch.as_ref()).is_some_and(|(here, there)| here != there);
             (session.automated, is_slight(session), is_elsewhere)
         };
         if let Some(best) = (0..sessions.len().min(RECENT)).min_by_key(|&n| rank(sessions[n])) {
             sessions[..=best].rotate_right(1);
         }
-        Self { sessions, catalog }
+        sessions.truncate(limit);
+        Ok(sessions)
+    }
+
+    /// How many sessions there are: all, or only the automated ones or the others.
+    pub fn count(&self, automated: Option<bool>) -> Result<usize> {
+        self.catalog.count(self.archive, &Filter { automated, ..self.project.clone() })
     }
 
     /// The sessions named by number, id or title, oldest first and each once.
@@ -45,14 +62,24 @@ impl<'a> Choices<'a> {
 
     fn one(&self, name: &str) -> Result<&'a Session> {
         if let Some(number) = name.parse::<usize>().ok().filter(|_| name.len() <= LONGEST_NUMBER) {
-            let Some(session) = self.sessions.get(number.wrapping_sub(1)) else {
-                bail!("there is no number {number}; this project has {}", text::count(self.sessions.len(), "session"));
+            let Some(session) = self.first(number)?.get(number.wrapping_sub(1)).copied() else {
+                bail!("there is no number {number}; this project has {}", text::count(self.count(None)?, "session"));
             };
             return Ok(session);
         }
         if name.eq_ignore_ascii_case(LAST) {
-            let project_key = self.sessions.first().and_then(|session| session.project_key.as_deref());
-            return self.catalog.find_in(name, project_key);
+            let has_sessions = self.count(None)? > 0;
+            return self.catalog.find_in(
+                self.archive,
+                name,
+                self.project.project_key.as_deref().filter(|_| has_sessions),
+            );
+        }
+        let mut sessions =
+            if name.len() < SHORTEST_ID { Vec::new() } else { self.catalog.starting_with(self.archive, name)? };
+        sessions.retain(|session| session.is_listed() && self.project.admits(session));
+        if sessions.is_empty() {
+            sessions = self.first(usize::MAX)?;
         }
         let wanted = text::one_line(&name.to_lowercase());
         let title = |session: &Session| text::one_line(&session.title.to_lowercase());
@@ -62,7 +89,7 @@ impl<'a> Choices<'a> {
         let tests: [&dyn Fn(&Session) -> bool; 3] =
             [&|session| title(session) == wanted, &by_id, &|session| title(session).contains(&wanted)];
         for fits in tests.into_iter().filter(|_| !wanted.is_empty()) {
-            let found: Vec<_> = self.sessions.iter().copied().filter(|session| fits(session)).collect();
+            let found: Vec<_> = sessions.iter().copied().filter(|session| fits(session)).collect();
             match found[..] {
                 [] => {}
                 [session] => return Ok(session),
@@ -76,7 +103,7 @@ impl<'a> Choices<'a> {
                 }
             }
         }
-        match self.catalog.find(name) {
+        match self.catalog.find(self.archive, name) {
             Ok(session) if session.is_delegated() => {
                 bail!("{name:?} is a subagent; continue the session that started it")
             }

@@ -3,23 +3,28 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::store::catalog::{Catalog, Session};
+use crate::base::error::Result;
+use crate::store::archive::Archive;
+use crate::store::catalog::{Catalog, Filter, Session};
 use crate::store::checkout;
 
 /// The session's own folder if it still belongs to the project. Otherwise the top of a checkout that does: the one
 /// that the person is in, else the one last worked in.
-pub fn present(catalog: &Catalog, session: &Session, here: &Path, home: &Path) -> Option<PathBuf> {
-    let key = session.project_key.as_ref()?;
+pub fn present(archive: &Archive, catalog: &Catalog, session: &Session, here: &Path) -> Result<Option<PathBuf>> {
+    let Some(key) = &session.project_key else { return Ok(None) };
     let is_of_project = |folder: &&Path| folder.is_dir() && catalog.projects.at(folder).key == *key;
+    let top = |found: &Path| Some(checkout::around(found, &archive.settings.home.dir).ok()?.top().to_owned());
     let own = session.cwd.as_deref().map(Path::new).filter(|own| own.is_absolute());
     if let Some(own) = own.filter(is_of_project) {
-        return Some(own.to_owned());
+        return Ok(Some(own.to_owned()));
     }
-    let others = catalog.top_level().filter(|other| other.project_key.as_ref() == Some(key));
+    if is_of_project(&here) {
+        return Ok(top(here));
+    }
+    let others = catalog.select(archive, &Filter::of_project(key))?.into_iter();
     let (mut seen, known) = (HashSet::new(), others.flat_map(|other| [&other.cwd, &other.project]).flatten());
-    let known = known.map(Path::new).filter(|folder| folder.is_absolute() && seen.insert(*folder));
-    let found = [here].into_iter().chain(known).find(is_of_project)?;
-    Some(checkout::around(found, home).ok()?.top().to_owned())
+    let mut known = known.map(Path::new).filter(|folder| folder.is_absolute() && seen.insert(*folder));
+    Ok(known.find(is_of_project).and_then(top))
 }
 
 /// What to say where `chosen` is not the session's own folder.

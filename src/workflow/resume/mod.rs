@@ -49,7 +49,7 @@ pub fn plan(archive: &Archive, catalog: &Catalog, request: &Request) -> Result<P
         let own = own.map(|command| format!(". Where the tool is installed, its own command is `{command}`"));
         bail!("`{}` is not on PATH. {}{}", program.name, alternatives(request, adapter), own.unwrap_or_default());
     };
-    let folder = folder::present(catalog, last, request.here, &archive.settings.home.dir);
+    let folder = folder::present(archive, catalog, last, request.here)?;
     let remarks = Vec::from_iter(folder::remark(last, folder.as_deref()));
     let (args, restore, supplies_context_of) = (Vec::new(), None, None);
     let mut plan =

@@ -16,7 +16,7 @@ use super::curate;
 use super::health::Alert;
 use crate::base::error::Result;
 use crate::store::archive::{Archive, database, groups, logs};
-use crate::store::catalog::{Catalog, Presence, Session};
+use crate::store::catalog::{Catalog, Filter, Presence, Session};
 use crate::store::{runs, seen};
 
 #[derive(Serialize, JsonSchema)]
@@ -106,7 +106,7 @@ pub struct CurrentProject {
 }
 
 pub fn gather(archive: &Archive, catalog: &Catalog, cwd: &Path, alerts: Vec<Alert>) -> Result<Status> {
-    let data = &archive.settings.data;
+    let (data, all) = (&archive.settings.data, catalog.all(archive)?);
     let files = [database::ARCHIVE, database::RECORDED].map(|name| [name.to_owned(), format!("{name}-wal")]);
     let sizes = files.iter().flatten().filter_map(|name| data.join(name).metadata().ok()).map(|file| file.len());
     Ok(Status {
@@ -114,30 +114,30 @@ pub fn gather(archive: &Archive, catalog: &Catalog, cwd: &Path, alerts: Vec<Aler
         archive_bytes: sizes.sum(),
         last_sync: runs::last_sync(data),
         alerts,
-        totals: totals(catalog, |_| true),
-        tools: adapters::ALL.iter().map(|adapter| tool(archive, catalog, *adapter)).collect::<Result<_>>()?,
-        project: current_project(catalog, cwd),
+        totals: totals(all.iter().copied()),
+        tools: adapters::ALL.iter().map(|adapter| tool(archive, catalog, &all, *adapter)).collect::<Result<_>>()?,
+        project: current_project(archive, catalog, cwd)?,
         curation: curate::State::of(&archive.settings),
         #[cfg(feature = "remote")]
         remote: crate::remote::state(archive)?,
     })
 }
 
-fn totals(catalog: &Catalog, counts: impl Fn(&&Session) -> bool) -> Totals {
-    let listed = || catalog.top_level().filter(&counts);
+fn totals<'a>(sessions: impl Iterator<Item = &'a Session> + Clone) -> Totals {
+    let listed = || sessions.clone().filter(|session| session.is_listed());
     Totals {
         sessions: listed().count(),
-        messages: catalog.sessions.iter().filter(&counts).map(|session| u64::from(session.messages)).sum(),
+        messages: sessions.clone().map(|session| u64::from(session.messages)).sum(),
         archive_only: listed().filter(|session| session.source == Presence::Deleted).count(),
     }
 }
 
-fn tool(archive: &Archive, catalog: &Catalog, adapter: &dyn Adapter) -> Result<Tool> {
+fn tool(archive: &Archive, catalog: &Catalog, all: &[&Session], adapter: &dyn Adapter) -> Result<Tool> {
     let id = adapter.id();
     let roots: Vec<_> = archive.settings.homes().iter().flat_map(|home| adapter.roots(home)).collect();
     let places: Vec<_> =
         roots.iter().map(|root| Place { exists: root.path.exists(), path: root.path.display().to_string() }).collect();
-    let totals = totals(catalog, |session| session.tool == id);
+    let totals = totals(all.iter().copied().filter(|session| session.tool == id));
     let unreadable = problems::unreadable(archive, id)?;
     let Unparsed { mut damaged, mut faulty_logs, unknown_types } = problems::unparsed(archive, catalog, id)?;
     let is_readable = |path: &String| unreadable.iter().all(|file| file.path != *path);
@@ -180,14 +180,14 @@ fn awaits_sync(archive: &Archive, adapter: &dyn Adapter, roots: &[Root]) -> Resu
     groups::any_due_of(&archive.db, adapter.id())
 }
 
-fn current_project(catalog: &Catalog, cwd: &Path) -> CurrentProject {
+fn current_project(archive: &Archive, catalog: &Catalog, cwd: &Path) -> Result<CurrentProject> {
     let project = catalog.projects.at(cwd);
-    let sessions = || catalog.top_level().filter(|session| session.is_in(&project));
-    CurrentProject {
+    let filter = Filter::of_project(&project.key);
+    Ok(CurrentProject {
         root: project.root.clone(),
         certain: project.certain,
         excluded: catalog.projects.excludes(&cwd.to_string_lossy(), &project),
-        sessions: sessions().count(),
-        latest_session: sessions().next().cloned(),
-    }
+        sessions: catalog.count(archive, &filter)?,
+        latest_session: catalog.newest(archive, &filter, 1)?.pop().cloned(),
+    })
 }

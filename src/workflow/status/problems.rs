@@ -77,7 +77,8 @@ pub fn unparsed(archive: &Archive, catalog: &Catalog, tool: &str) -> Result<Unpa
         for path in paths {
             // A log group that was given up on has a problem, but no total.
             let (total, unfinished_since) = (problems.damaged_totals.get(path), abandoned.get(path).copied());
-            let session = catalog.get(&group.to_string()).filter(|_| total.is_some() || unfinished_since.is_some());
+            let session =
+                catalog.fetch(archive, &group.to_string())?.filter(|_| total.is_some() || unfinished_since.is_some());
             found.faulty_logs.push(FaultyLog {
                 path: seen::full_path(db, group, path)?,
                 session: session.map(|session| session.id.clone()),

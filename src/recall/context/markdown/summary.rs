@@ -156,6 +156,7 @@ fn repository_line(now: &Repository) -> Line {
     let branch =
         now.branch.as_ref().map_or("no branch checked out".to_owned(), |it| format!("branch {}", plain(it, LABEL)));
     let changes = match now.total_uncommitted {
+        _ if !now.knows_uncommitted => "`git status` was too slow to tell what is uncommitted".to_owned(),
         0 => "nothing uncommitted".to_owned(),
         total => format!("uncommitted: {}", some_of(now.uncommitted.iter().map(|path| plain(path, PATH)), FEW, total)),
     };

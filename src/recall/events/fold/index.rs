@@ -8,6 +8,7 @@ use crate::base::ids;
 use crate::extract::terms::{Terms, is_same_wording};
 use crate::recall::events::item::{Item, Role, first_status};
 use crate::store::recorded::Verdict;
+use crate::store::rollups::StatusRow;
 
 /// How many of the latest items with a word are looked at, so that a common word cannot make the fold quadratic.
 const LATEST_WITH_WORD: usize = 48;
@@ -117,6 +118,14 @@ impl ItemIndex {
     pub fn set(&mut self, index: usize, status: Option<Status>, cause: Option<String>) {
         let event = &mut self.items[index].event;
         (event.status, event.cause) = (status, cause);
+    }
+
+    pub fn restore(&mut self, StatusRow { event, status, cause, times, .. }: StatusRow) {
+        let Some(&index) = self.by_id.get(&event) else { return };
+        self.items[index].times_given = times;
+        if matches!(status, Some(Status::Done | Status::Superseded)) {
+            self.set(index, status, cause);
+        }
     }
 
     /// Closing an item closes the earlier ones that say the same, or one of them would take its place.

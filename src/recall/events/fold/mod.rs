@@ -54,6 +54,7 @@ pub fn fold(mut steps: Vec<Step>) -> Vec<Item> {
                 report.iter().for_each(|report| work::report(&mut index, &session, report));
                 goals.rest(&mut index, &session, report.is_some());
             }
+            StepKind::RolledUp(row) => index.restore(row),
             StepKind::Resolved { id, verdict, cause } => {
                 index.resolve(&id, verdict, &cause).into_iter().for_each(|item| goals.touch(item, at))
             }

@@ -2,21 +2,14 @@
 
 use schema::Time;
 
-use super::Session;
 use crate::base::error::Result;
 use crate::store::archive::Archive;
 use crate::store::archive::row_id::MessageRowId;
-
-/// By how many milliseconds the clocks of two machines may differ.
-const SKEW: i64 = 10 * 60 * 1000;
-
-pub fn is_in_the_future(time: Time) -> bool {
-    time.millis() > Time::now().millis() + SKEW
-}
+use crate::store::catalog::Session;
 
 /// Dates a session that claims to end in the future by its last credible message, else by its log file.
-pub(super) fn correct(archive: &Archive, session: &mut Session) -> Result<()> {
-    if !is_in_the_future(session.updated_at) {
+pub fn correct(archive: &Archive, session: &mut Session) -> Result<()> {
+    if session.updated_at <= Time::latest_credible() {
         return Ok(());
     }
     let mut query = archive.db.prepare_cached(

@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::store::archive::Archive;
 use crate::store::catalog::{Catalog, Session};
 use crate::store::project::Project;
+use crate::store::recorded;
 
 pub struct EventProjects<'a> {
     catalog: &'a Catalog,
@@ -17,7 +18,7 @@ pub struct EventProjects<'a> {
 
 impl<'a> EventProjects<'a> {
     pub fn load(archive: &Archive, catalog: &'a Catalog) -> Result<Self> {
-        let recorded = super::events(archive, &catalog.projects)?;
+        let recorded = recorded::events(archive, &catalog.projects)?;
         Ok(Self { catalog, recorded: recorded.into_iter().map(|one| (one.event.id, one.project)).collect() })
     }
 

@@ -3,8 +3,8 @@
 //! The supported interfaces are the command line, MCP, SQL and HTTP. The modules are layers, listed here from the
 //! bottom up; each uses only those before it. `docs/internals/architecture.md` describes them.
 
-// The store has queries that only `push` and `pull` use.
-#![cfg_attr(not(feature = "remote"), allow(dead_code))]
+// Some code is used only by `push` and `pull`, or only to download a model.
+#![cfg_attr(not(all(feature = "meaning", feature = "remote")), allow(dead_code))]
 
 mod base;
 

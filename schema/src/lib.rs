@@ -30,3 +30,6 @@ pub const RECORDED_MIGRATIONS: &[&str] = &[
     include_str!("../migrations/recorded/001_initial.sql"),
     include_str!("../migrations/recorded/002_repository.sql"),
 ];
+
+/// Migrations of `vectors.db`, in order.
+pub const VECTOR_MIGRATIONS: &[&str] = &[include_str!("../migrations/vectors/001_initial.sql")];

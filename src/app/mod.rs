@@ -7,6 +7,7 @@
 mod agent;
 mod context;
 mod curate;
+mod embed;
 mod events;
 mod facets;
 mod forget;
@@ -40,11 +41,12 @@ pub use projects::{ProjectList, ProjectSummary};
 pub use record::{Applied, Progress, RECORDABLE_KINDS, Recorder, recordable_kind};
 pub use recorded_projects::RecordedProject;
 pub use restore::RestoreRequest;
-pub use search::{MatchedMessage, SearchQuery, SqlQuery};
+pub use search::{MatchedMessage, SearchBy, SearchQuery, SqlQuery};
 pub use sessions::{Named, SessionDetails, SessionList};
 pub use setup::tool_names;
 pub use sync::{ChangeCounter, SyncRequest, Synced};
 
+pub use crate::ingest::embed::Choice as ModelChoice;
 pub use crate::ingest::sync::Report as SyncReport;
 pub use crate::ingest::watch::WatchEvent;
 pub use crate::maintain::forget::Plan as ForgetPlan;

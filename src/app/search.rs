@@ -12,10 +12,24 @@ use serde::Serialize;
 use super::{FilterArgs, MessageRef, Project, Session, Snapshot};
 use crate::base::error::Result;
 use crate::recall::filter::Filter;
-use crate::recall::search::{self, Found, Highlighter, Matching, Order, Part};
+use crate::recall::search::{self, Found, Highlighter, Matching, Order, Part, meaning};
 use crate::recall::sql;
 use crate::store::archive::row_id::MessageRowId;
 use crate::store::messages;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SearchBy {
+    /// Where the words match only in part and search by meaning is on, the nearest sessions are added.
+    Words,
+    WordsAlone,
+    Meaning,
+}
+
+impl SearchBy {
+    pub fn meaning_if(is_asked_for: bool) -> Self {
+        if is_asked_for { Self::Meaning } else { Self::Words }
+    }
+}
 
 pub struct SearchQuery<'a> {
     pub words: &'a str,
@@ -28,12 +42,22 @@ pub struct SearchQuery<'a> {
     /// The name of the only session to search. `limit` then counts its hits.
     pub session: Option<&'a str>,
     pub order: Order,
+    pub by: SearchBy,
 }
 
 impl<'a> SearchQuery<'a> {
     /// A query for the best `limit` sessions.
     pub fn new(words: &'a str, filters: &'a FilterArgs, limit: usize) -> Self {
-        Self { words, filters, part: None, limit, without: None, session: None, order: Order::Relevance }
+        Self {
+            words,
+            filters,
+            part: None,
+            limit,
+            without: None,
+            session: None,
+            order: Order::Relevance,
+            by: SearchBy::Words,
+        }
     }
 }
 
@@ -95,7 +119,18 @@ impl Snapshot {
             without: query.without.filter(|_| query.session.is_none()),
             order: query.order,
         };
-        search::search(&self.archive, &self.catalog, &request)
+        if query.by == SearchBy::Meaning {
+            return meaning::search(&self.archive, &self.catalog, &request);
+        }
+        let mut found = search::search(&self.archive, &self.catalog, &request)?;
+        if query.by == SearchBy::Words {
+            meaning::add_nearest(&self.archive, &self.catalog, &request, &mut found);
+        }
+        Ok(found)
+    }
+
+    pub fn is_meaning_on(&self) -> bool {
+        super::embed::is_on(&self.archive.settings.data)
     }
 
     /// Every message that matches: those of the top-level session, then those of each of its subagents.

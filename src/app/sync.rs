@@ -31,7 +31,7 @@ pub struct SyncRequest<'a> {
 
 pub struct Synced {
     pub report: Report,
-    /// The databases that were lost, and why a scheduled push, pull or curation failed.
+    /// The databases that were lost, and why a scheduled push, pull, curation or embedding failed.
     pub warnings: Vec<String>,
 }
 
@@ -63,7 +63,8 @@ impl App {
         Ok(synced)
     }
 
-    /// A scheduler's sync, push, pull and curation. Nobody reads its output, so how it ended is kept for `health`.
+    /// A scheduler's sync, push, pull, curation and embedding. Nobody reads its output, so how it ended is kept for
+    /// `health`.
     pub fn scheduled_sync(&self, tell: &dyn Fn(&str)) -> Result<Synced> {
         let outcome = self.writable_archive().and_then(|archive| {
             let report = import(&archive, SCHEDULED_PATIENCE, &Options { retry_now: true, ..Options::default() })?;
@@ -78,6 +79,8 @@ impl App {
         // A model that fails stops no archiving. `doctor` tells of it.
         let uncurated = self.places.reloaded().and_then(|settings| curate::scheduled(&settings)).err();
         synced.warnings.extend(uncurated.map(|error| format!("cannot curate: {error}")));
+        let unembedded = self.embed_in_background(&AtomicBool::default()).err();
+        synced.warnings.extend(unembedded.map(|error| format!("cannot embed: {error}")));
         Ok(synced)
     }
 
@@ -93,9 +96,12 @@ impl App {
         Synced::new(&archive, report)
     }
 
-    /// Syncs now and after each change to the logs, until `stop` is set.
-    pub fn watch(&self, stop: Arc<AtomicBool>, mut on_event: impl FnMut(WatchEvent)) -> Result<()> {
-        watch::run(&self.places.reloaded()?, stop, |event| {
+    /// Syncs now and after each change to the logs, until `stop` is set. Another thread embeds, and reports to `warn`.
+    pub fn watch(&self, stop: Arc<AtomicBool>, warn: fn(&str), mut on_event: impl FnMut(WatchEvent)) -> Result<()> {
+        let (settings, app, stop_embedding) = (self.places.reloaded()?, self.clone(), stop.clone());
+        // It is not waited for, since being cut off loses only a second of its work.
+        std::thread::spawn(move || app.keep_embedding(&stop_embedding, warn));
+        watch::run(&settings, stop, |event| {
             let has_synced = matches!(event, WatchEvent::Synced(_));
             on_event(event);
             if has_synced && let Err(error) = self.archive().and_then(|archive| roll_up(&archive)) {

@@ -1,6 +1,7 @@
 //! Helpers that know nothing of the archive: errors, ids, text, dates, masking, files and git.
 
 pub mod dates;
+pub mod encoder;
 pub mod error;
 pub mod files;
 pub mod git;
@@ -12,4 +13,6 @@ pub mod normalize;
 pub mod quotation;
 pub mod shell;
 pub mod text;
+#[cfg(any(feature = "meaning", feature = "remote"))]
+pub mod tls;
 pub mod words;

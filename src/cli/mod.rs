@@ -6,6 +6,7 @@ mod completions;
 mod context;
 mod curate;
 mod doctor;
+mod embed;
 mod events;
 mod fix;
 mod forget;
@@ -83,6 +84,7 @@ enum Command {
     Events(events::Args),
     Sql(sql::Args),
     Serve(serve::Args),
+    Embed(embed::Args),
 
     Projects(projects::Args),
     Report(report::Args),
@@ -183,6 +185,7 @@ fn dispatch(command: Option<Command>) -> Result<()> {
         Command::Events(args) => events::run(&app()?, &args),
         Command::Sql(args) => sql::run(&app()?, &args),
         Command::Serve(args) => serve::run(&app()?, &args),
+        Command::Embed(args) => embed::run(&app()?, &args),
         Command::Projects(args) => projects::run(&app()?, &args),
         Command::Report(args) => report::run(&app()?, &args),
         Command::Usage(args) => usage::run(&app()?, &args),

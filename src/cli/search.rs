@@ -9,7 +9,7 @@ use super::picker::{self, Action, Picker};
 use super::prose::speaker;
 use super::table::fit;
 use super::{ReadOptions, list, pager, resume, usage_error};
-use crate::app::{App, EventHit, FilterArgs, Found, Hit, Match, Order, Part, SearchQuery, SessionHits};
+use crate::app::{App, EventHit, FilterArgs, Found, Hit, Match, Order, Part, SearchBy, SearchQuery, SessionHits};
 use crate::base::error::Result;
 use crate::base::text::count;
 use crate::base::{dates, ids};
@@ -20,6 +20,9 @@ pub struct Args {
     /// Words or a whole question. Also "an exact phrase", one OR other, prefix* and -excluded. To search for a
     /// --flag, put `--` before the query. With no query, a terminal opens a picker that searches as you type
     query: Vec<String>,
+    /// Find sessions that say it in other words too; `embed` turns this on
+    #[arg(long)]
+    meaning: bool,
     /// Search only this part of the conversations
     #[arg(long, value_enum, ignore_case = true)]
     kind: Option<Part>,
@@ -80,13 +83,14 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     if has_no_query {
         pager::want(false);
         let mut picker = Picker::new(&snapshot, Action::Read, args.filters.clone());
-        (picker.part, picker.order) = (args.kind, args.sort);
+        (picker.part, picker.order, picker.by_meaning) = (args.kind, args.sort, args.meaning);
         let choice = picker::pick(picker)?;
         return resume::act_on(snapshot, Path::new("."), choice);
     }
     let query = args.words();
-    let (part, session, order) = (args.kind, args.session.as_deref(), args.sort);
-    let wanted = SearchQuery { part, session, order, ..SearchQuery::new(&query, &args.filters, args.limit) };
+    let (part, session, order, by) =
+        (args.kind, args.session.as_deref(), args.sort, SearchBy::meaning_if(args.meaning));
+    let wanted = SearchQuery { part, session, order, by, ..SearchQuery::new(&query, &args.filters, args.limit) };
     let found = snapshot.search(&wanted)?;
     if args.read.json {
         return output::print_json(&found);
@@ -95,10 +99,14 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
         output::note(&list::why_empty(&snapshot, &args.filters)?);
         return Ok(());
     }
-    explain(&found, &query, &args.filters);
+    explain(&found, &query, args);
     output::print(found.fix.iter().flat_map(super::fix::lines))?;
     output::print(found.events.iter().flat_map(event_lines).chain(found.results.iter().flat_map(result)))?;
-    if let Some(hit) = found.results.iter().flat_map(|result| &result.hits).next() {
+    if !found.nearest.is_empty() {
+        output::print([paint(BOLD, "Nearest in meaning:"), String::new()])?;
+        output::print(found.nearest.iter().flat_map(result))?;
+    }
+    if let Some(hit) = found.results.iter().chain(&found.nearest).flat_map(|result| &result.hits).next() {
         let more = if found.more { "; --limit shows more sessions" } else { "" };
         output::note(&format!(
             "Read on with `session-memory show {} --around {}`{more}.",
@@ -109,14 +117,18 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn explain(found: &Found, query: &str, filters: &FilterArgs) {
+fn explain(found: &Found, query: &str, args: &Args) {
     match found.r#match {
         Match::None => output::note(&format!(
             "Nothing matches {query:?}{}.",
-            filters.describe().map(|set| format!(" with {set}")).unwrap_or_default()
+            args.filters.describe().map(|set| format!(" with {set}")).unwrap_or_default()
         )),
+        Match::Partial if args.meaning => {}
         Match::Partial => output::note("These sessions match best, though the first does not hold every word."),
         Match::All => {}
+    }
+    if let Some(shortfall) = found.meaning.as_ref().and_then(|coverage| coverage.shortfall()) {
+        output::note(&shortfall);
     }
     if let Some(period) = &found.period {
         output::note(&format!("Favouring sessions from {} (from {} on).", period.words, dates::day(period.since)));

@@ -60,7 +60,7 @@ fn keep_syncing(app: &App, site: &Site) {
         output::warning(&format!("cannot catch up with the logs: {error}"));
         site.changes.sync_ended(Some(format!("{error}")));
     };
-    let watched = app.watch(Arc::default(), |event| match event {
+    let watched = app.watch(Arc::default(), output::warning, |event| match event {
         WatchEvent::Synced(report) => {
             super::sync::warn(report);
             site.changes.sync_ended(None);

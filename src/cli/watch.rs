@@ -18,7 +18,7 @@ pub fn run(app: &App, args: &Args) -> Result<()> {
     if !args.quiet {
         output::note("Watching the agents' logs; Ctrl-C stops.");
     }
-    app.watch(stop, |event| match event {
+    app.watch(stop, output::warning, |event| match event {
         WatchEvent::Synced(report) => {
             sync::warn(report);
             // Many records, such as token counts, hold no message.

@@ -32,9 +32,7 @@ pub fn is_name(name: &str) -> bool {
 
 pub fn open(bucket: &str, below: &str) -> Result<Box<dyn ObjectStore>> {
     check_variables()?;
-    // This fails only where a provider is installed already.
-    #[expect(deprecated, reason = "ring has no post-quantum TLS, but the objects are encrypted so themselves")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    crate::base::tls::install_provider();
     let retry = RetryConfig { backoff: BackoffConfig::default(), max_retries: RETRIES, retry_timeout: RETRY_WITHIN };
     let mut builder = AmazonS3Builder::new()
         .with_client_options(ClientOptions::new().with_timeout(REQUEST_TIMEOUT))

@@ -1,4 +1,4 @@
-//! One process at a time writes to `archive.db`. The system frees the lock when its holder dies.
+//! One process at a time writes to `archive.db`, and one embeds. The system frees a lock when its holder dies.
 
 use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
@@ -7,6 +7,8 @@ use crate::base::error::{Context, Result};
 use crate::base::files;
 use crate::store::archive::{Archive, database};
 
+const EMBED_LOCK: &str = "embed.lock";
+
 /// Held until it is dropped.
 pub struct Lock {
     _file: File,
@@ -14,14 +16,29 @@ pub struct Lock {
 
 impl Lock {
     pub fn wait(archive: &Archive) -> Result<Self> {
-        let file = open(archive)?;
-        file.lock()?;
-        Ok(Self { _file: file })
+        Self::wait_on(open(archive, database::SYNC_LOCK)?)
+    }
+
+    pub fn wait_for_embedding(archive: &Archive) -> Result<Self> {
+        Self::wait_on(open(archive, EMBED_LOCK)?)
     }
 
     /// Takes the lock. `None` if another process still holds it after `patience`.
     pub fn try_for(archive: &Archive, patience: Duration) -> Result<Option<Self>> {
-        let (file, start) = (open(archive)?, Instant::now());
+        Self::try_on(open(archive, database::SYNC_LOCK)?, patience)
+    }
+
+    pub fn try_for_embedding(archive: &Archive) -> Result<Option<Self>> {
+        Self::try_on(open(archive, EMBED_LOCK)?, Duration::ZERO)
+    }
+
+    fn wait_on(file: File) -> Result<Self> {
+        file.lock()?;
+        Ok(Self { _file: file })
+    }
+
+    fn try_on(file: File, patience: Duration) -> Result<Option<Self>> {
+        let start = Instant::now();
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(Self { _file: file })),
@@ -33,7 +50,7 @@ impl Lock {
     }
 }
 
-fn open(archive: &Archive) -> Result<File> {
+fn open(archive: &Archive, name: &str) -> Result<File> {
     let data = &archive.settings.data;
-    files::private_file(&data.join(database::SYNC_LOCK)).with_context(|| database::unwritable(data))
+    files::private_file(&data.join(name)).with_context(|| database::unwritable(data))
 }

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use crate::base::error::{Context, Result, ensure};
 use crate::store::archive::{Archive, database};
 use crate::store::index::{PROSE_INDEX, TOOL_INDEX};
+use crate::store::vectors;
 
 /// The values of a database's `scrub` setting, which names the next step: rewrite the pages, or empty the write-ahead
 /// log.
@@ -22,6 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub enum Database {
     Archive,
     Recorded,
+    Vectors,
 }
 
 impl Database {
@@ -29,6 +31,7 @@ impl Database {
         match self {
             Self::Archive => database::ARCHIVE,
             Self::Recorded => database::RECORDED,
+            Self::Vectors => vectors::FILE,
         }
     }
 
@@ -43,9 +46,15 @@ pub fn schedule(archive: &Archive, which: Database) -> Result<()> {
 }
 
 pub fn run(archive: &Archive) -> Result<()> {
-    for which in [Database::Recorded, Database::Archive] {
+    for which in [Database::Recorded, Database::Archive, Database::Vectors] {
         let Some(left) = archive.setting(&which.setting())? else { continue };
-        let db = database::connect(&archive.settings.data.join(which.file()))?;
+        let path = archive.settings.data.join(which.file());
+        // `embed --off` may have removed the vectors since.
+        if !path.exists() {
+            archive.remove_setting(&which.setting())?;
+            continue;
+        }
+        let db = database::connect(&path)?;
         let unfinished =
             || format!("forgotten sessions are gone, but {} holds traces until a later sync", which.file());
         if left == PAGES {

@@ -85,6 +85,13 @@ impl SessionRow {
     }
 }
 
+/// By number, each session's id as an integer.
+pub fn integer_ids(db: &Connection) -> Result<HashMap<SessionNumber, i64>> {
+    let mut query = db.prepare("SELECT number, id FROM threads")?;
+    let read = |row: &rusqlite::Row| Ok((row.get(0)?, ids::parse_hex(row.get_ref(1)?.as_str()?).unwrap_or_default()));
+    query.query_and_then([], read)?.collect()
+}
+
 fn title_of(db: &Connection, id: &str) -> Result<Option<String>> {
     Ok(db
         .prepare_cached("SELECT title FROM threads WHERE id = ?")?

@@ -15,6 +15,7 @@ mod handoff;
 mod importing;
 mod look_back;
 mod mcp;
+mod meaning;
 mod mutations;
 mod plugins;
 mod projects;

@@ -110,7 +110,7 @@ fn json() {
         let value: Value = serde_json::from_slice(&printed.stdout).unwrap_or_else(|_| panic!("{line}: {printed:?}"));
         let variant = args
             .get(1)
-            .filter(|arg| ["--list", "--print", "--undo"].contains(&arg.as_str()))
+            .filter(|arg| ["--list", "--off", "--print", "--undo"].contains(&arg.as_str()))
             .map(|flag| format!(" {flag}"))
             .unwrap_or_default();
         shapes.note(&format!("{}{variant}", args[0]), "", &value);
@@ -154,6 +154,13 @@ fn json() {
     world.write(Path::new(&app).join("answer"), request.answer(&keep, &[]));
     for line in ["curate --apply answer", "events --limit 0", "curate --undo"] {
         run(&world, line);
+    }
+    #[cfg(feature = "meaning")]
+    {
+        crate::meaning::turn_on(&world);
+        for line in ["embed", "search --meaning basket", "search basket", "embed --off"] {
+            run(&world, line);
+        }
     }
     world.configure("[curate]\nwith = 'codex'");
     run(&world, "status");

@@ -7,5 +7,5 @@ mod text;
 
 pub use checkout::Checkout;
 pub use marked::{Block, block, blocks, with_block, without_block};
-pub use private::{create_private_folder, private_file};
+pub use private::{create_private_folder, private_file, unless_missing};
 pub use text::{TextFile, plain};

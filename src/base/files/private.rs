@@ -18,3 +18,8 @@ pub fn private_file(path: &Path) -> io::Result<File> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true).create(true).truncate(false).open(path)
 }
+
+/// The outcome of a removal, in which it is no failure that there was nothing to remove.
+pub fn unless_missing(removed: io::Result<()>) -> crate::base::error::Result<()> {
+    Ok(removed.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?)
+}

@@ -48,9 +48,11 @@ fn filter_line(picker: &Picker) -> Line<'static> {
         ("^T", filters.tool.clone(), "all tools"),
         ("^S", filters.since.as_ref().map(|since| format!("since {since}")), "any time"),
     ];
-    let spans = settings.into_iter().flat_map(|(key, set, otherwise)| {
-        [format!("{key} ").dim(), set.map_or_else(|| otherwise.into(), Stylize::yellow), "   ".into()]
-    });
+    let method = ("^G", picker.by_meaning.then(|| "by meaning".to_owned()), "by words");
+    let spans =
+        settings.into_iter().chain(picker.offers_meaning().then_some(method)).flat_map(|(key, set, otherwise)| {
+            [format!("{key} ").dim(), set.map_or_else(|| otherwise.into(), Stylize::yellow), "   ".into()]
+        });
     spans.chain([cell(&picker.remark).dim()]).collect()
 }
 
@@ -63,8 +65,9 @@ fn draw_sessions(frame: &mut Frame, area: Rect, picker: &mut Picker) {
         width(&mut sessions().map(|session| session.project_name().len())),
         Fill(1),
     ];
-    let rows = sessions().map(|session| {
-        let title = cell(&(list::label(session) + &session.title));
+    let rows = picker.rows.iter().map(|row| {
+        let (session, mark) = (&row.session, if row.is_near && !picker.by_meaning { "≈ " } else { "" });
+        let title = cell(&format!("{mark}{}{}", list::label(session), session.title));
         Row::new([
             dates::day(session.updated_at).dim(),
             session.tool.clone().into(),

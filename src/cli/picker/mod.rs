@@ -72,6 +72,7 @@ fn handle(picker: &mut Picker, event: &Event) -> Step {
         (KeyCode::Tab, _) => picker.toggle_project(),
         (KeyCode::Char('t'), true) => picker.next_tool(),
         (KeyCode::Char('s'), true) => picker.next_period(),
+        (KeyCode::Char('g'), true) => picker.toggle_meaning(),
         _ => to_input_request(event).into_iter().for_each(|request| picker.edit(request)),
     }
     Step::Stay

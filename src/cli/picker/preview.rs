@@ -1,5 +1,7 @@
 //! The selected session's messages around its best hit, or its last ones while nothing is typed.
 
+use std::ops::Range;
+
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use schema::Kind;
@@ -44,16 +46,20 @@ impl Preview {
             None => (&row.session, Visibility::Conversation, Window::Last(2 * MESSAGES)),
         };
         let page = snapshot.messages(session, &MessageQuery { visibility, window })?;
-        let highlights = if row.hit.is_some() { snapshot.highlights(session, query)? } else { None };
+        let highlights = if row.hit.is_some() && !row.is_near { snapshot.highlights(session, query)? } else { None };
         let mut preview = Self::default();
         for (listed, message) in page.messages.iter().zip(snapshot.read(&page.messages)) {
             let message = message?;
             let whole = text::printable(message.text.trim_end()).replace('\t', "  ");
-            let best = highlights.as_ref().map_or(0..0, |highlights| highlights.best_range(&whole));
+            let near = row.hit.as_ref().filter(|hit| row.is_near && hit.message == message.id);
+            let near = near.and_then(|hit| locate(&hit.snippet, &whole));
+            let best =
+                highlights.as_ref().map(|highlights| highlights.best_range(&whole)).or(near.clone()).unwrap_or(0..0);
             let start = whole.floor_char_boundary(best.start.saturating_sub(BYTES));
             let text = whole[start..whole.floor_char_boundary(best.end + BYTES)].to_owned();
             let mut marked = vec![false; text.len()];
             highlights.iter().flat_map(|it| it.ranges(&text)).for_each(|range| marked[range].fill(true));
+            near.into_iter().for_each(|near| marked[near.start - start..near.end - start].fill(true));
             if page.focus.map_or(message.kind == Kind::User, |focus| focus == listed.id) {
                 preview.focus = (preview.passages.len(), best.start - start);
             }
@@ -90,4 +96,10 @@ impl Preview {
         }
         (rows, top)
     }
+}
+
+/// Where a snippet is in the text that it was cut from and put on one line.
+fn locate(snippet: &str, text: &str) -> Option<Range<usize>> {
+    let words: Vec<_> = snippet.trim_matches('…').split_whitespace().map(regex::escape).collect();
+    Some(regex::Regex::new(&words.join(r"(?-u:\s)+")).ok()?.find(text)?.range())
 }

@@ -6,7 +6,7 @@ use ratatui::widgets::TableState;
 use tui_input::{Input, InputRequest};
 
 use super::preview::Preview;
-use crate::app::{FilterArgs, Hit, Match, Order, Part, SearchQuery, Session, Snapshot};
+use crate::app::{FilterArgs, Hit, Match, Order, Part, SearchBy, SearchQuery, Session, SessionHits, Snapshot};
 use crate::base::error::Result;
 use crate::base::text;
 
@@ -25,6 +25,14 @@ pub enum Action {
 pub struct Row {
     pub session: Session,
     pub hit: Option<Hit>,
+    /// Whether it was found by meaning, and not by its words.
+    pub is_near: bool,
+}
+
+impl Row {
+    fn of(found: SessionHits, is_near: bool) -> Self {
+        Self { session: found.session, hit: found.hits.into_iter().next(), is_near }
+    }
 }
 
 pub struct Picker<'a> {
@@ -34,6 +42,7 @@ pub struct Picker<'a> {
     pub filters: FilterArgs,
     pub part: Option<Part>,
     pub order: Order,
+    pub by_meaning: bool,
     /// The id of a session to list first while nothing is typed.
     pub recommended: Option<String>,
     /// The folder of the project that Tab narrows to.
@@ -61,6 +70,7 @@ impl<'a> Picker<'a> {
             filters,
             part: None,
             order: Order::default(),
+            by_meaning: false,
             recommended: None,
             input: Input::default(),
             rows: Vec::new(),
@@ -92,6 +102,16 @@ impl<'a> Picker<'a> {
     pub(super) fn toggle_project(&mut self) {
         self.filters.project = self.filters.project.is_none().then(|| self.project.clone());
         self.searched = None;
+    }
+
+    pub(super) fn toggle_meaning(&mut self) {
+        self.by_meaning = !self.by_meaning;
+        self.searched = None;
+    }
+
+    /// Whether the key that switches between words and meaning is worth its room.
+    pub(super) fn offers_meaning(&self) -> bool {
+        self.by_meaning || self.snapshot.is_meaning_on()
     }
 
     pub(super) fn next_tool(&mut self) {
@@ -135,29 +155,38 @@ impl<'a> Picker<'a> {
     /// Fills the rows, and returns the remark.
     fn list(&mut self) -> Result<String> {
         let (rows, total) = self.snapshot.session_rows(&self.filters, MOST_LISTED)?;
-        self.rows = rows.into_iter().map(|(session, _)| Row { session: session.clone(), hit: None }).collect();
+        self.rows =
+            rows.into_iter().map(|(session, _)| Row { session: session.clone(), hit: None, is_near: false }).collect();
         self.rows.sort_by_key(|row| self.recommended.as_ref() != Some(&row.session.id));
         Ok(text::count(total, "session"))
     }
 
     fn search(&mut self, typed: &str) -> Result<String> {
         let (part, order) = (self.part, self.order);
-        let find = |words| {
-            self.snapshot.search(&SearchQuery { part, order, ..SearchQuery::new(words, &self.filters, MOST_FOUND) })
+        let find = |words, by| {
+            self.snapshot.search(&SearchQuery { part, order, by, ..SearchQuery::new(words, &self.filters, MOST_FOUND) })
         };
-        let (mut found, as_prefix) = (find(typed)?, format!("{typed}*"));
         // The last word may be only half typed.
-        if found.r#match != Match::All && typed.ends_with(char::is_alphanumeric) {
-            found = find(&as_prefix)?;
+        let (may_go_on, as_prefix) = (!self.by_meaning && typed.ends_with(char::is_alphanumeric), format!("{typed}*"));
+        let mut found =
+            find(typed, if may_go_on { SearchBy::WordsAlone } else { SearchBy::meaning_if(self.by_meaning) })?;
+        if found.r#match != Match::All && may_go_on {
+            found = find(&as_prefix, SearchBy::Words)?;
             self.searched = Some(as_prefix.clone());
         }
-        let remark = match found.r#match {
+        let mut remark = match found.r#match {
             _ if found.results.is_empty() => "nothing matches".to_owned(),
-            Match::Partial => "partial matches".to_owned(),
+            Match::Partial if !self.by_meaning => "partial matches".to_owned(),
             _ => format!("{}{} found", found.results.len(), if found.more { "+" } else { "" }),
         };
-        let rows = found.results.into_iter();
-        self.rows = rows.map(|found| Row { session: found.session, hit: found.hits.into_iter().next() }).collect();
+        if !found.nearest.is_empty() {
+            remark += ", ≈ near in meaning";
+        }
+        if let Some(coverage) = found.meaning.filter(|coverage| coverage.embedded < coverage.sessions) {
+            remark += &format!(", {} of {} embedded", coverage.embedded, coverage.sessions);
+        }
+        let nearest = found.nearest.into_iter().map(|found| Row::of(found, true));
+        self.rows = found.results.into_iter().map(|found| Row::of(found, self.by_meaning)).chain(nearest).collect();
         Ok(remark)
     }
 }

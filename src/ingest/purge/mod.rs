@@ -4,6 +4,7 @@
 //! tombstones, in steps that are safe to repeat.
 
 mod forks;
+mod vectors;
 
 use std::collections::HashSet;
 
@@ -53,6 +54,7 @@ pub fn finish(archive: &Archive, _lock: &Lock) -> Result<()> {
         scrub::schedule(archive, scrub::Database::Archive)?;
         transaction.commit()?;
     }
+    vectors::remove(archive, &forgotten)?;
     scrub::run(archive)
 }
 

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Effect, Tool};
-use crate::app::{FilterArgs, Found, Match, Order, Part, SearchQuery, Session, SessionHits};
+use crate::app::{FilterArgs, Found, Match, Order, Part, SearchBy, SearchQuery, Session, SessionHits};
 use crate::base::error::{Result, ensure};
 use crate::base::text::count;
 use crate::base::{dates, ids};
@@ -27,6 +27,9 @@ const HEADING: usize = 500;
 pub struct SearchHistory {
     /// Words, an error or a question; also "phrase", a OR b, prefix*, -not
     query: String,
+    /// Match other words too
+    #[serde(default)]
+    meaning: bool,
     /// Only this part
     kind: Option<Part>,
     /// Such as claude-code or codex
@@ -58,7 +61,8 @@ impl Tool for SearchHistory {
     }
 
     fn run(self, call: ToolCall) -> Result<String> {
-        let Self { query, kind, tool, branch, file, since, until, session, sort, all_projects, limit, offset } = self;
+        let Self { query, meaning, kind, tool, branch, file, since, until, session, sort, all_projects, limit, offset } =
+            self;
         ensure!(offset < FURTHEST, "`offset` must be under {FURTHEST}; narrow the query instead");
         let mut filters = FilterArgs { tool, branch, file, since, until, ..FilterArgs::default() };
         let is_filtered = filters.describe().is_some();
@@ -66,20 +70,28 @@ impl Tool for SearchHistory {
         let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT);
         let (limit, without) = (offset.saturating_add(limit).min(FURTHEST), call.caller.session.as_deref());
         let (session, order) = (session.as_deref(), sort.unwrap_or_default());
-        let wanted = SearchQuery { part: kind, without, session, order, ..SearchQuery::new(&query, &filters, limit) };
+        // The nearest sessions are shown on the first page only.
+        let by = if offset > 0 && !meaning { SearchBy::WordsAlone } else { SearchBy::meaning_if(meaning) };
+        let wanted =
+            SearchQuery { part: kind, without, session, order, by, ..SearchQuery::new(&query, &filters, limit) };
         let found = call.snapshot.search(&wanted)?;
 
         let mut page = call.page(all_projects);
         if let Some(query) = &found.did_you_mean {
             page.add(&format!("Did you mean: {}", page::cut(query, EVENT_TEXT)));
         }
+        if let Some(shortfall) = found.meaning.as_ref().and_then(|coverage| coverage.shortfall()) {
+            page.add(&page::cut(&shortfall, HEADING));
+        }
         if found.r#match == Match::None {
+            add_nearest(&mut page, &found, all_projects);
             let fewer = if is_filtered { "fewer filters" } else { "other words" };
             let wider = if all_projects { "" } else { ", or all_projects" };
             let wrong_project_hint = if all_projects { "" } else { call.wrong_project_hint()? };
-            return Ok(page.finish(&format!("Nothing matches. Try {fewer}{wider}.{wrong_project_hint}")));
+            let how = if found.nearest.is_empty() { "" } else { " by words" };
+            return Ok(page.finish(&format!("Nothing matches{how}. Try {fewer}{wider}.{wrong_project_hint}")));
         }
-        if found.r#match == Match::Partial {
+        if found.r#match == Match::Partial && !meaning {
             page.add("Partial matches: the best does not hold every word.");
         }
         if let Some(fix) = found.fix.as_ref().filter(|_| offset == 0) {
@@ -89,7 +101,8 @@ impl Tool for SearchHistory {
             add_events(&mut page, &found, all_projects);
         }
         let results = found.results.iter().skip(offset);
-        let next = offset + results.take_while(|result| page.add(&describe(result, all_projects))).count();
+        let next = offset + results.take_while(|result| page.add(&describe(result, all_projects, MOST_HITS))).count();
+        add_nearest(&mut page, &found, all_projects);
         let more = match found.more || next < found.results.len() {
             true => format!("More sessions: offset={next}."),
             false => "No more sessions match.".to_owned(),
@@ -110,9 +123,19 @@ fn add_events(page: &mut Page, found: &Found, all_projects: bool) {
     }
 }
 
-fn describe(result: &SessionHits, all_projects: bool) -> String {
+/// Adds as many as there is room for.
+fn add_nearest(page: &mut Page, found: &Found, all_projects: bool) {
+    for (n, result) in found.nearest.iter().enumerate() {
+        let heading = if n == 0 { "\nNearest in meaning:" } else { "" };
+        if !page.add(&format!("{heading}{}", describe(result, all_projects, 1))) {
+            break;
+        }
+    }
+}
+
+fn describe(result: &SessionHits, all_projects: bool, most_hits: usize) -> String {
     let mut text = format!("\n{}; {}", heading(&result.session, all_projects), count(result.matches, "match"));
-    for hit in result.hits.iter().take(MOST_HITS) {
+    for hit in result.hits.iter().take(most_hits) {
         let is_subagents = hit.session != result.session.id;
         let within = if is_subagents { format!(" in session {}", ids::short(&hit.session)) } else { String::new() };
         let mark = if hit.rewound { " (rewound: the person took this back)" } else { "" };

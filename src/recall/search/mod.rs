@@ -5,6 +5,7 @@ mod events;
 mod highlight;
 mod hits;
 mod matching;
+pub mod meaning;
 mod period;
 mod postings;
 mod query;
@@ -20,6 +21,7 @@ pub use highlight::Highlighter;
 pub use hits::Hit;
 use hits::Hits;
 pub use matching::Matching;
+use meaning::Coverage;
 use period::Period;
 pub use query::{Query, Term};
 use rank::Candidate;
@@ -93,17 +95,27 @@ impl<'a> Request<'a> {
     pub fn new(query: &'a str, filter: &'a Filter) -> Self {
         Self { query, filter, part: None, limit: 0, without: None, order: Order::Relevance }
     }
+
+    /// How many hits each result shows.
+    fn hits_shown(&self) -> usize {
+        match (self.filter.session, self.limit) {
+            (None, _) => HITS_SHOWN,
+            (Some(_), 0) => usize::MAX,
+            (Some(_), limit) => limit,
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Match {
     All,
     Partial,
+    #[default]
     None,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Found {
     /// `all` where the first result holds every word of the query.
     pub r#match: Match,
@@ -117,6 +129,12 @@ pub struct Found {
     pub did_you_mean: Option<String>,
     /// For a pasted error: how it went away. That session is the first result.
     pub fix: Option<Fix>,
+    /// Where no session holds every word: other sessions that are near the query in meaning.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nearest: Vec<SessionHits>,
+    /// Only where vectors were searched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<Coverage>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -139,12 +157,8 @@ pub fn search(archive: &Archive, catalog: &Catalog, request: &Request) -> Result
     let (events, event_holds_all) = recorded.best(archive, catalog, &term_matches.rarity)?;
     let quality = |holds_all: bool| if holds_all && !term_matches.loosened { Match::All } else { Match::Partial };
     let r#match = if events.is_empty() { Match::None } else { quality(event_holds_all) };
-    let mut found = Found { r#match, results: Vec::new(), events, more: false, period, did_you_mean, fix };
-    let hits_shown = match (request.filter.session, request.limit) {
-        (None, _) => HITS_SHOWN,
-        (Some(_), 0) => usize::MAX,
-        (Some(_), limit) => limit,
-    };
+    let mut found = Found { r#match, events, period, did_you_mean, fix, ..Found::default() };
+    let hits_shown = request.hits_shown();
     let mut hits = Hits::new(archive, catalog, &term_matches, candidates.iter().map(|candidate| candidate.number))?;
     for candidate in &candidates {
         let Some(row_ids) = hits.matching(candidate)? else { continue };

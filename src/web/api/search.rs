@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limit::Limit;
-use crate::app::{FilterArgs, Found, MatchedMessage, Order, Part, SearchQuery};
+use crate::app::{FilterArgs, Found, MatchedMessage, Order, Part, SearchBy, SearchQuery};
 use crate::web::failure::Answer;
 use crate::web::route::{Call, Nothing};
 
@@ -10,6 +10,9 @@ use crate::web::route::{Call, Nothing};
 pub struct Search {
     /// Words or a whole question. Also "an exact phrase", one OR other, prefix* and -excluded
     q: String,
+    /// Search by meaning, which `embed` turns on
+    #[serde(default)]
+    meaning: bool,
     /// Search only this part of the conversations
     kind: Option<Part>,
     /// Search only this session, with its subagents
@@ -22,7 +25,8 @@ pub struct Search {
 
 pub fn sessions(call: &Call, filters: FilterArgs, search: Search) -> Answer<Found> {
     let (part, session, order) = (search.kind, search.session.as_deref(), search.sort);
-    let query = SearchQuery { part, session, order, ..SearchQuery::new(&search.q, &filters, search.limit.0) };
+    let by = SearchBy::meaning_if(search.meaning);
+    let query = SearchQuery { part, session, order, by, ..SearchQuery::new(&search.q, &filters, search.limit.0) };
     Ok(call.open()?.search(&query)?)
 }
 

@@ -26,7 +26,7 @@ export function openSession() {
  * @param {Record<string, string>} [changes]
  */
 export function href(path, changes = {}) {
-  const values = Object.entries({ q: parameter("q"), ...filters(), ...changes });
+  const values = Object.entries({ q: parameter("q"), meaning: parameter("meaning"), ...filters(), ...changes });
   const query = new URLSearchParams(values.filter(([, value]) => value)).toString();
   return query ? `${path}?${query}` : path;
 }

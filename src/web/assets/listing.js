@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { baseName, clock, count, relativeDay } from "./format.js";
 import { fixRow } from "./lookback/fix.js";
 import { search } from "./search.js";
-import { notice, sessionBadge, toolLabel } from "./widgets.js";
+import { notice, sessionBadge, toolLabel, withCode } from "./widgets.js";
 
 const SESSIONS_PER_STEP = 50;
 const RESULTS_PER_STEP = 20;
@@ -67,29 +67,43 @@ function dayRows(sessions) {
 export async function searchResults(steps) {
   const limit = Math.min(steps * RESULTS_PER_STEP, LARGEST_PAGE);
   const { query, found } = await search(limit);
-  const { results, events, fix, period, did_you_mean: suggestion } = found;
+  const { results, events, fix, period, did_you_mean: suggestion, nearest = [] } = found;
+  const byMeaning = Boolean(parameter("meaning"));
   const sessions = found.more ? `Best ${results.length} sessions` : count(results.length, "session");
-  const rows = [...events.map(recordedRow), ...results.map((result) => resultRow(result, events))];
+  const rows = [...events.map(recordedRow), ...results.map((result) => resultRow(result, events, byMeaning))];
+  const nearRows = nearest.map((result) => resultRow(result, [], true));
+  const how = byMeaning ? ", by meaning" : found.match === "partial" ? ", with some of the words" : "";
   const corrected = suggestion && h("a", { href: href("/", { q: suggestion }) }, suggestion);
   return {
     query,
-    summary: found.match === "partial" ? `${sessions}, with some of the words` : sessions,
+    summary: sessions + how,
     content: [
       corrected && h("p", "hint", "Did you mean ", corrected, "?"),
       period && h("p", "hint aside", `Sessions from ${period.words} are favoured. Others are found too.`),
       fix && fixRow(fix),
-      ...(rows.length > 0 ? rows : [whyEmpty()]),
+      found.meaning && shortfall(found.meaning),
+      ...(rows.length + nearRows.length > 0 ? rows : [whyEmpty()]),
+      nearRows.length > 0 && h("section", { "data-key": "nearest" }, h("h2", {}, "Nearest in meaning"), nearRows),
     ],
     more: found.more && limit < LARGEST_PAGE,
   };
 }
 
+/** @param {NonNullable<Found["meaning"]>} coverage */
+function shortfall({ sessions, embedded, problem }) {
+  const incomplete = `Search by meaning is up to date for ${embedded} of ${count(sessions, "session")}.`;
+  const text = problem ? `Cannot search by meaning: ${problem}.` : embedded < sessions && incomplete;
+  return text && h("p", "hint aside", withCode(text));
+}
+
 /**
  * @param {SearchResult} result
  * @param {ItemHit[]} events
+ * @param {boolean} isNear whether its hits are passages that are near in meaning, which the session's view marks whole
  */
-function resultRow({ session, matches, matches_with_copies = matches, hits }, events) {
-  const address = (/** @type {Hit | undefined} */ hit) => sessionHref(hit?.session ?? session.id, hit?.message);
+function resultRow({ session, matches, matches_with_copies = matches, hits }, events, isNear) {
+  const address = (/** @type {Hit | undefined} */ hit) =>
+    sessionHref(hit?.session ?? session.id, hit?.message, isNear ? hit?.snippet : "");
   const hitLink = (/** @type {Hit} */ hit) =>
     h(
       "a",
@@ -160,7 +174,9 @@ function withMarks(source, marks) {
 export function summaryLinks() {
   const [project, file, set] = [parameter("project"), parameter("file"), Object.keys(filters()).length];
   const lifted = { class: "badge", href: filteredHref({ file: "" }), title: `Changed ${file}` };
+  const [meaning, method] = parameter("meaning") ? ["", "By words"] : ["true", "By meaning"];
   return [
+    parameter("q") && h("a", { class: "method", href: filteredHref({ meaning }) }, method),
     file && h("a", lifted, `${baseName(file)} ×`),
     project && h("a", { class: "to-project", href: projectHref(project) }, "Project page"),
     !project && h("a", { class: "to-projects", href: "/home" }, "Projects"),

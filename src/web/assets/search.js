@@ -12,9 +12,11 @@ let latest;
  */
 export function search(limit) {
   const [typed, narrowing] = [parameter("q"), filters()];
+  const meaning = parameter("meaning");
   /** @type {(query: string) => Promise<{query: string, found: Found}>} */
-  const run = async (query) => ({ query, found: await get("/search", { ...narrowing, q: query, limit }) });
+  const run = async (query) => ({ query, found: await get("/search", { ...narrowing, q: query, meaning, limit }) });
   const outcome = run(typed).then(async (whole) => {
+    if (meaning) return { ...whole, query: "" };
     if (whole.found.match === "all" || !/[\p{L}\p{N}]{2}$/u.test(typed)) return whole;
     const completed = await run(`${typed}*`);
     return completed.found.match === "all" ? completed : whole;
@@ -23,7 +25,8 @@ export function search(limit) {
   return outcome;
 }
 
-/** The query that the list's results are for. */
+/** The words that the list's results are for. A search by meaning has none to count or to mark. */
 export async function settledQuery() {
+  if (parameter("meaning")) return "";
   return latest?.address === href("/") ? latest.query : parameter("q");
 }

@@ -89,6 +89,8 @@ interface Found {
   period: { words: string; since: string; until: string } | null;
   did_you_mean: string | null;
   fix: Fix | null;
+  nearest?: SearchResult[];
+  meaning?: { sessions: number; embedded: number; problem?: string };
 }
 
 interface Facet {

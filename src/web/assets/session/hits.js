@@ -31,7 +31,7 @@ export class Hits {
 
   draw() {
     const [index, total] = [this.#index, this.#matches.length];
-    this.element.hidden = !parameter("q");
+    this.element.hidden = !parameter("q") || Boolean(parameter("meaning"));
     const all = total > 0 ? count(total, "hit") : "No hit in the messages";
     fill(this.#label, index < 0 ? all : `${number(index + 1)} of ${all}`);
     for (const step of this.element.querySelectorAll("button")) step.hidden = total === 0;

@@ -5,15 +5,16 @@
 
 mod bert;
 mod config;
+mod tokenizer;
 mod vector;
 mod weights;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use bert::Bert;
 use rayon::prelude::*;
-use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
+use tokenizer::Tokenizer;
 pub use vector::similarity;
 
 /// The rest of a longer text is ignored. These models were trained on no more.
@@ -24,27 +25,25 @@ const BATCH_TOKENS: usize = 768;
 
 pub struct Encoder {
     tokenizer: Tokenizer,
-    options: EncodeOptions,
     bert: Bert,
 }
 
 impl Encoder {
-    pub fn open(folder: &Path) -> Result<Self> {
+    /// With `only`, it opens much faster, and is good for that text alone.
+    pub fn open(folder: &Path, only: Option<&str>) -> Result<Self> {
         let config = config::read(folder)?;
-        let mut options = EncodeOptions::default();
-        options.padding = Override::Off;
-        options.truncation = TruncationParams::new(config.max_position_embeddings.min(MOST_TOKENS)).into();
-        let tokenizer = tokenizers::from_file(folder.join("tokenizer.json"));
-        let tokenizer = tokenizer.map_err(|error| anyhow!(error)).context("tokenizer.json")?;
-        Ok(Self { tokenizer, options, bert: Bert::open(folder, config).context(weights::FILE)? })
+        let tokenizer = Tokenizer::open(folder, config.max_position_embeddings.min(MOST_TOKENS), only);
+        Ok(Self {
+            tokenizer: tokenizer.context(tokenizer::FILE)?,
+            bert: Bert::open(folder, config).context(weights::FILE)?,
+        })
     }
 
     /// A vector for each text, in the form that `similarity` takes. It uses the threads of the current rayon pool.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<u8>>> {
-        let encodings = self.tokenizer.encode(texts, &self.options).wait().map_err(|error| anyhow!(error))?;
+        let encoded = self.tokenizer.encode(texts).context(tokenizer::FILE)?;
         let (mut batches, mut tokens) = (Vec::<Vec<&[u32]>>::new(), 0);
-        for ids in encodings.iter().map(|encoding| encoding.ids()) {
-            ensure!(!ids.is_empty(), "tokenizer.json does not mark the start and the end of a text");
+        for ids in &encoded {
             tokens += ids.len();
             match batches.last_mut() {
                 Some(batch) if tokens <= BATCH_TOKENS => batch.push(ids),

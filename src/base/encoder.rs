@@ -25,7 +25,7 @@ mod absent {
     pub enum Encoder {}
 
     impl Encoder {
-        pub fn open(_: &Path) -> Result<Self> {
+        pub fn open(_: &Path, _: Option<&str>) -> Result<Self> {
             Err(crate::base::error::failure!("this build lacks the `meaning` feature"))
         }
 

@@ -16,6 +16,9 @@ pub const FILES: [&str; 4] = ["model.safetensors", "tokenizer.json", "config.jso
 const FOLDER: &str = "models";
 const CURRENT: &str = "current.json";
 
+/// What a new model is tried on.
+const TRIAL: &str = "A first text.";
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
@@ -52,9 +55,10 @@ impl Model {
     pub fn install(data: &Path, staged: &Path, source: Source) -> Result<Self> {
         let checksums = FILES.iter().map(|file| checksum(&staged.join(file))).collect::<Result<_>>()?;
         let model = Self { source, checksums };
-        if let Err(error) = Encoder::open(staged).and_then(|encoder| encoder.embed(&["A first text."])) {
+        let try_out = |only| Encoder::open(staged, only)?.embed(&[TRIAL]).map(drop);
+        let tried = try_out(None).and_then(|()| try_out(Some(TRIAL)));
+        if let Err(error) = tried.with_context(|| format!("cannot use {} as a model", model.name())) {
             fs::remove_dir_all(staged)?;
-            let error = Error::from(error).context(format!("cannot use {} as a model", model.name()));
             return Err(error.with_hint("nothing was changed"));
         }
         let folder = model.folder(data);
@@ -110,12 +114,13 @@ impl Model {
     }
 
     /// Reading all files would take longer than a search, so only those written since the last check are verified.
-    pub fn open(&self, data: &Path) -> Result<Encoder> {
+    /// With `only`, the encoder is good for that text alone.
+    pub fn open(&self, data: &Path, only: Option<&str>) -> Result<Encoder> {
         encoder::require()?;
         let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
         let checked = modified(&data.join(FOLDER).join(CURRENT));
-        self.verify_files(data, |path| modified(path).is_none_or(|modified| Some(modified) > checked))?;
-        Encoder::open(&self.folder(data)).map_err(|error| self.damaged(error))
+        self.verify_files(data, |path| modified(path).is_none_or(|modified| Some(modified) >= checked))?;
+        Encoder::open(&self.folder(data), only).map_err(|error| self.damaged(error))
     }
 
     fn verify_files(&self, data: &Path, is_due: impl Fn(&Path) -> bool) -> Result<()> {

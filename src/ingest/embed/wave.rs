@@ -102,7 +102,7 @@ impl<'a> Wave<'a> {
         let encoder = match &mut self.encoder {
             Some(encoder) => encoder,
             // What a damaged model wrote would last, so all of it is verified.
-            unopened => unopened.insert(self.model.verify(data).and_then(|()| self.model.open(data))?),
+            unopened => unopened.insert(self.model.verify(data).and_then(|()| self.model.open(data, None))?),
         };
         let texts: Vec<_> = self.unknown.iter().map(|(_, text)| text.as_str()).collect();
         let vectors = self.pool.install(|| encoder.embed(&texts)).map_err(|error| self.model.damaged(error))?;

@@ -1,6 +1,7 @@
 //! Compares the encoder with BERT as it is defined, computed one token at a time.
 
 use encoder::{Encoder, similarity};
+use serde_json::json;
 
 use super::model::{HEADS, LAYERS, Model, WIDTH, vocabulary};
 
@@ -68,11 +69,15 @@ impl Model {
     }
 }
 
+fn random_model(random: &mut fastrand::Rng) -> Model {
+    Model::new(|name, _| f32::from(name.ends_with("LayerNorm.weight")) + (random.f32() - 0.5) * 0.6)
+}
+
 #[test]
 fn texts_of_any_length_get_the_vectors_that_bert_defines_in_whatever_batch() {
     let (mut random, folder) = (fastrand::Rng::with_seed(1), tempfile::tempdir().unwrap());
-    let model = Model::new(|name, _| f32::from(name.ends_with("LayerNorm.weight")) + (random.f32() - 0.5) * 0.6);
-    let encoder = Encoder::open(&model.save(folder.path())).unwrap();
+    let model = random_model(&mut random);
+    let encoder = Encoder::open(&model.save(folder.path()), None).unwrap();
     let words = &vocabulary()[3..];
     let texts = [0, 1, 5, 14, 31]
         .map(|length| (0..length).map(|_| words[random.usize(..words.len())]).collect::<Vec<_>>().join(" "));
@@ -87,5 +92,39 @@ fn texts_of_any_length_get_the_vectors_that_bert_defines_in_whatever_batch() {
         assert!(similarity(vector, &encoder.embed(&[text]).unwrap()[0]).unwrap() > 0.9999, "{text}");
         let to_first = cosine(&model.embed(text), &model.embed(&texts[0]));
         assert!((similarity(vector, &vectors[3]).unwrap() - to_first).abs() < 0.01, "{text}");
+    }
+}
+
+#[test]
+fn an_encoder_for_one_text_gives_the_same_vector_with_either_kind_of_vocabulary() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = random_model(&mut fastrand::Rng::with_seed(2)).save(folder.path());
+    let pieces = ["[UNK]", "[CLS]", "[SEP]", "zebra", "cart", "##s", "car", "##t", "\"", "cafe", "#", "缓"];
+    let word_piece = json!({"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100, "vocab": pieces.into_iter().zip(0..).collect::<serde_json::Value>()});
+    let pieces = ["<unk>", "<s>", "</s>", "▁zebra", "▁cart", "s", "▁car", "ts", "▁", "\"", "▁cafe", "缓"];
+    let scored: Vec<_> =
+        pieces.into_iter().zip(0..).map(|(piece, n)| json!([piece, -1.0 - f64::from(n % 4)])).collect();
+    let kinds = [
+        (word_piece, json!({"type": "BertPreTokenizer"})),
+        (
+            json!({"type": "Unigram", "unk_id": 0, "vocab": scored}),
+            json!({"type": "Metaspace", "replacement": "▁", "add_prefix_space": true}),
+        ),
+    ];
+    for (model, pre_tokenizer) in kinds {
+        let path = folder.join("tokenizer.json");
+        let mut tokenizer: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        (tokenizer["model"], tokenizer["pre_tokenizer"]) = (model, pre_tokenizer);
+        tokenizer["normalizer"] = json!({"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true,
+            "strip_accents": true, "lowercase": true});
+        std::fs::write(path, tokenizer.to_string()).unwrap();
+        let texts = ["Carts", "\"CAFÉ\" cars ##s", "缓存 zebra", "unknown", ""];
+        let whole = Encoder::open(&folder, None).unwrap().embed(&texts).unwrap();
+        assert!(whole.windows(2).all(|pair| similarity(&pair[0], &pair[1]).unwrap() < 0.999));
+        for (text, whole) in texts.into_iter().zip(whole) {
+            let narrow = Encoder::open(&folder, Some(text)).unwrap().embed(&[text]).unwrap();
+            assert!(similarity(&narrow[0], &whole).unwrap() > 0.9999, "{text}");
+        }
     }
 }

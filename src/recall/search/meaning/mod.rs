@@ -92,7 +92,7 @@ fn find(
     let (period, words) = period::find(request.query, &jiff::ZonedDateTime::now()).unzip();
     let words = words.as_deref().unwrap_or(request.query);
     let (query, kind) = (Query::parse(words), passage_kind(request.part)?);
-    let text = query.excluded.iter().fold(words.to_owned(), |text, term| text.replace(&format!(" {}", term.typed), ""));
+    let text = without_exclusions(words, &query);
     let ((mut near, coverage), by_words) = std::thread::scope(|scope| {
         // The model runs while the words are searched for.
         let data = &archive.settings.data;
@@ -123,6 +123,10 @@ fn find(
     }
     let (r#match, meaning) = (if results.is_empty() { Match::None } else { Match::Partial }, Some(coverage));
     Ok(Found { r#match, results, more, period, meaning, ..Found::default() })
+}
+
+fn without_exclusions(words: &str, query: &Query) -> String {
+    query.excluded.iter().fold(format!(" {words}"), |text, term| text.replace(&format!(" {}", term.typed), ""))
 }
 
 fn passage_kind(part: Option<Part>) -> Result<Option<PassageKind>> {

@@ -39,7 +39,7 @@ pub struct NearPassage {
 }
 
 pub fn embed(data: &Path, model: &Model, query: &str) -> Result<Vec<u8>> {
-    let encoder = model.open(data)?;
+    let encoder = model.open(data, Some(query))?;
     // One text is too little work to share among threads.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     Ok(pool.install(|| encoder.embed(&[query])).map_err(|error| model.damaged(error))?.concat())

@@ -19,9 +19,13 @@ pub fn clip(text: &str, limit: usize) -> String {
 /// they can hide a secret from the masker. Line ends become `\n`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     // All text of an import passes through here, and a fold over bytes compiles to vector instructions.
-    let is_suspect =
-        |byte: u8| (byte < b' ' && byte != b'\n' && byte != b'\t') || matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xef);
-    if !text.bytes().fold(false, |any, byte| any | is_suspect(byte)) || !text.contains(is_unprintable) {
+    let is_control = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f);
+    // Tool output is full of arrows and box drawing, which start with 0xe2 too.
+    let is_suspect = |(byte, next): (u8, u8)| (byte == 0xc2) | (byte == 0xef) | (byte == 0xe2) & (next < 0x82);
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+    let may_be_unprintable = text.bytes().fold(false, |any, byte| any | is_control(byte))
+        || pairs.fold(false, |any, (byte, next)| any | is_suspect((*byte, *next)));
+    if !may_be_unprintable || !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let text = text.replace("\r\n", "\n").replace('\r', "\n");

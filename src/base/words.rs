@@ -32,6 +32,10 @@ pub fn is_unspaced(c: char) -> bool {
         LineBreak::JV,
         LineBreak::JT,
     ];
+    // The commonest ideographs and Hangul syllables are spared the lookups.
+    if matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}') {
+        return true;
+    }
     // Thai is the first such script. Full-width Latin letters break like ideographs, but form words.
     c >= '\u{e00}' && BREAKS_ANYWHERE.contains(&CodePointMapData::new().get(c)) && c.is_alphabetic() && !is_latin(c)
 }
@@ -113,7 +117,7 @@ impl Iterator for Spans<'_> {
 /// Whether `c` is a letter or a digit. Tool output is full of arrows and box drawing, so those are ruled out before the
 /// slow Unicode lookup.
 fn is_letter(c: char) -> bool {
-    !matches!(c, '\u{2190}'..='\u{245f}' | '\u{2500}'..='\u{2775}') && c.is_alphanumeric()
+    !matches!(c, '\u{2190}'..='\u{245f}' | '\u{2500}'..='\u{2775}') && (is_unspaced(c) || c.is_alphanumeric())
 }
 
 /// The form in which a word is indexed: in lower case, without accents, and the same however Unicode composes it.

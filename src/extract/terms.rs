@@ -33,13 +33,15 @@ pub struct Terms {
     in_order: Vec<u64>,
     /// The same hashes, sorted and without repeats.
     sorted: Vec<u64>,
+    /// A Bloom filter of the hashes, one bit each. It tells most texts apart without reading their lists.
+    filter: u128,
     is_negated: bool,
 }
 
 impl Terms {
     pub fn of(text: &str) -> Self {
         let (text, mut terms) = (text.to_lowercase().replace(['\'', '’'], ""), Self::default());
-        for word in text.split(|c: char| !c.is_alphanumeric() || is_unspaced(c)).filter(|word| !word.is_empty()) {
+        for word in text.split(|c: char| is_unspaced(c) || !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
             if NEGATIONS.contains(&word) {
                 terms.is_negated = true;
             } else if COMMON.binary_search(&word).is_err() {
@@ -55,6 +57,7 @@ impl Terms {
         terms.sorted.clone_from(&terms.in_order);
         terms.sorted.sort_unstable();
         terms.sorted.dedup();
+        terms.filter = terms.iter().fold(0, |filter, term| filter | 1 << (term % u64::from(u128::BITS)));
         terms
     }
 
@@ -80,9 +83,14 @@ impl Terms {
         shared
     }
 
+    /// An upper bound of `shared`: every bit that only this text sets stands for a word that `other` lacks.
+    fn most_shared(&self, other: &Self) -> usize {
+        self.len() - (self.filter & !other.filter).count_ones() as usize
+    }
+
     /// Whether `other` has all of these words, in any order and whatever it says of them.
     pub fn is_within(&self, other: &Self) -> bool {
-        !self.is_empty() && self.shared(other) == self.len()
+        !self.is_empty() && self.most_shared(other) == self.len() && self.shared(other) == self.len()
     }
 
     /// Whether `other` has three in four of these words.
@@ -104,7 +112,11 @@ impl Terms {
 
     /// Whether both are about one thing, whatever they say of it. A text that swaps one word of the other is not.
     pub fn is_on_subject_of(&self, other: &Self) -> bool {
-        let (shared, shorter) = (self.shared(other), self.len().min(other.len()));
+        let shorter = self.len().min(other.len());
+        if self.most_shared(other).min(other.most_shared(self)) * 2 < shorter {
+            return false;
+        }
+        let shared = self.shared(other);
         let swaps_a_word = self.len() == other.len() && shared + 1 == shorter;
         self.is_same_as(other)
             || shared >= 3 && shared * 2 >= shorter && shared * 4 >= self.len().max(other.len()) && !swaps_a_word
@@ -125,6 +137,7 @@ impl Terms {
         let mut rest = longer.iter();
         self.is_negated == other.is_negated
             && shorter.len() * 10 > longer.len() * 8
+            && (self.most_shared(other) == self.len() || other.most_shared(self) == other.len())
             && shorter.iter().all(|term| rest.any(|other| other == term))
     }
 }

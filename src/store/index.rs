@@ -58,6 +58,10 @@ pub fn lookup(db: &Connection, index: &str, expression: &str) -> Result<Vec<Mess
     Ok(query.query_map([expression], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
+pub fn has_match(db: &Connection, index: &str, expression: &str) -> Result<bool> {
+    Ok(db.prepare_cached(&format!("SELECT 1 FROM {index}(?)"))?.exists([expression])?)
+}
+
 pub fn lookup_in_session(
     db: &Connection,
     index: &str,

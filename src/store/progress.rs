@@ -60,6 +60,10 @@ pub fn remove(db: &Connection, group: GroupId) -> Result<()> {
     Ok(())
 }
 
+pub fn clear_problems(db: &Connection) -> Result<()> {
+    Ok(db.execute_batch("UPDATE progress SET tally = NULL WHERE tally NOT NULL")?)
+}
+
 pub fn clear(db: &Connection) -> Result<()> {
     Ok(db.execute_batch("DELETE FROM progress")?)
 }

@@ -109,6 +109,7 @@ CREATE INDEX catalog_by_branch ON catalog (branch, project_key, updated_at, id) 
 CREATE INDEX catalog_by_family ON catalog (family);
 CREATE INDEX catalog_by_template ON catalog (template) WHERE template NOT NULL;
 CREATE INDEX catalog_automated ON catalog (project_key, updated_at, id) WHERE root = number AND automated;
+CREATE INDEX catalog_automated_by_template ON catalog (template, updated_at, id) WHERE root = number AND automated;
 CREATE INDEX catalog_excluded ON catalog (unit) WHERE excluded AND messages > 0;
 
 -- DERIVED. Hashes of what a session has, such as its id, and of what it seeks, such as its parent's. The sessions with

@@ -29,7 +29,7 @@ use crate::base::text;
 use crate::store::archive::groups::{self, LogGroup, Revision};
 use crate::store::archive::logs::{ArchivedLog, Generation};
 use crate::store::archive::raw::Raw;
-use crate::store::archive::{Sink, Write};
+use crate::store::archive::{Sink, Write, rules};
 use crate::store::messages::Record;
 use crate::store::progress::{self, ParseProblems, Progress};
 
@@ -38,6 +38,10 @@ const BATCH: usize = 2 << 20;
 
 /// The largest record, and the largest side file, that is parsed. A larger one is kept all the same.
 pub const LARGEST_RECORD: u64 = 64 << 20;
+
+/// The largest log that is parsed whole, which takes about four times its size in memory. A larger one is kept all the
+/// same. The tools that rewrite their logs run on Node.js, whose strings are no longer than this.
+const LARGEST_DOCUMENT: u64 = 512 << 20;
 
 #[derive(Default)]
 pub struct Derived {
@@ -94,7 +98,7 @@ pub fn derive(db: &Connection, sink: Sink, masker: &Masker, group: &LogGroup) ->
             unsent: 0,
             has_sent: false,
         };
-        derivation.run(saved.state.filter(|_| !afresh).and_then(|packed| ParserState::unpack(&packed)))?;
+        derivation.run(saved.state.and_then(|packed| ParserState::unpack(&packed)))?;
         derived.warnings = derivation.problems.damaged;
         derived.warnings.retain(|problem| !saved.problems.damaged.contains(problem));
         let read_here = logs.iter().flat_map(|log| &log.generations).any(|generation| generation.pulled.is_none());
@@ -121,9 +125,10 @@ pub fn give_up(db: &Connection, group: &LogGroup, problem: String) -> Result<Wri
 impl<'a> Derivation<'a> {
     fn run(&mut self, saved: Option<ParserState>) -> Result<()> {
         if self.first.log.role == Role::Transcript {
-            self.stream_transcripts(saved)?;
+            self.stream_transcripts(saved.filter(|_| !self.afresh))?;
         } else {
-            self.merge_snapshots(saved)?;
+            // Which generations hold anything of their own depends only on the parser, so a reindex need not read all.
+            self.merge_snapshots(saved.filter(|saved| saved.version == rules::VERSION))?;
         }
         let mut state = Some(self.packed_state()?);
         for log in self.logs_of(Role::Supplement) {
@@ -131,6 +136,10 @@ impl<'a> Derivation<'a> {
             // A supplement's messages come last, so the next lines of a transcript will go before them.
             state.take_if(|_| !messages.is_empty() && self.first.log.role == Role::Transcript);
             messages.into_iter().try_for_each(|message| self.add(message, log.latest().modified_at, None))?;
+        }
+        // A log of nothing but other sessions' titles needs a row to hold them.
+        if self.sessions.is_empty() && !self.header.leaf_titles.is_empty() {
+            self.builder(None)?;
         }
         self.sessions.values_mut().for_each(SessionBuilder::finish);
         self.send(state, true)
@@ -141,13 +150,17 @@ impl<'a> Derivation<'a> {
     }
 
     fn parse_whole(&mut self, log: &ArchivedLog, generation: &Generation) -> Result<Vec<ParsedMessage>> {
-        let bytes = Raw::new(self.db).whole(generation)?;
-        let bytes = text::bytes_without_bom(&bytes);
         let mut parsed = Parsed::continuing(std::mem::take(&mut self.header));
-        self.adapter.parse(
-            &Document { log: &log.log, path: &log.path, bytes, modified_at: generation.modified_at },
-            &mut parsed,
-        );
+        if generation.size > LARGEST_DOCUMENT {
+            parsed.problem(
+                0,
+                format!("the log is over {} MiB, so it is kept but not searchable", LARGEST_DOCUMENT >> 20),
+            );
+        } else {
+            let bytes = Raw::new(self.db).whole(generation)?;
+            let (bytes, modified_at) = (text::bytes_without_bom(&bytes), generation.modified_at);
+            self.adapter.parse(&Document { log: &log.log, path: &log.path, bytes, modified_at }, &mut parsed);
+        }
         state::collect_problems(&mut self.problems, &log.path, &mut parsed);
         self.header = parsed.header;
         self.spend(parsed.usage, generation.created_at)?;
@@ -187,6 +200,7 @@ impl<'a> Derivation<'a> {
         self.header.remote.iter_mut().chain(&mut self.header.branch).for_each(|name| self.masker.mask_in_place(name));
         let sessions = self.sessions.iter().map(|(name, builder)| (name.clone(), builder.state.clone())).collect();
         ParserState {
+            version: rules::VERSION,
             position: self.position.clone(),
             header: self.header.clone(),
             problems: self.problems.clone(),

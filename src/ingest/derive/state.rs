@@ -25,6 +25,9 @@ pub struct Extent {
 
 #[derive(Serialize, Deserialize)]
 pub struct ParserState {
+    /// The `rules::VERSION` that saved it.
+    #[serde(default)]
+    pub version: u32,
     pub position: Position,
     pub header: Header,
     pub problems: ParseProblems,

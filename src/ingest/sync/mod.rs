@@ -138,7 +138,7 @@ pub fn reindex(archive: &Archive, lock: &Lock) -> Result<Report> {
     ensure!(rules::adopt(archive)?, "a newer session-memory has indexed this archive; reindex with that one");
     groups::mark_all_outdated(&archive.db)?;
     // Without this, what is wrong in the logs would count as already reported.
-    progress::clear(&archive.db)?;
+    progress::clear_problems(&archive.db)?;
     let report = sync(archive, lock, &Options::without_logs()).or_else(|error| match error.kind() {
         ErrorKind::Storage(StorageFault::Damaged | StorageFault::Inconsistent) => rebuild(archive, lock),
         _ => Err(error),

@@ -34,15 +34,22 @@ pub struct Scan {
 
 /// A file that could not be read is skipped until its retry time, unless `retry_now`.
 pub fn scan(archive: &Archive, homes: &[Home], retry_now: bool) -> Result<Scan> {
-    let mut known: HashMap<_, _> =
-        seen::files(&archive.db)?.into_iter().map(|file| (file.path.clone(), file)).collect();
-    let (mut changed, mut visited) = (Vec::new(), HashSet::new());
+    let (mut roots, mut visited) = (Vec::new(), HashSet::new());
     for adapter in archive.settings.adapters() {
-        let mut roots: Vec<Root> = homes.iter().flat_map(|home| adapter.roots(home)).collect();
-        roots.retain(|root| real_path(root).is_some_and(|real| visited.insert((adapter.id(), real))));
-        for (root, source) in
-            roots.iter().flat_map(|root| adapter.discover(root).into_iter().map(move |source| (root, source)))
-        {
+        let own = homes.iter().flat_map(|home| adapter.roots(home));
+        let own = own.filter(|root| real_path(root).is_some_and(|real| visited.insert((adapter.id(), real))));
+        roots.extend(own.map(|root| (adapter, root)));
+    }
+    // Every command that reads waits for this, so the folders are listed at the same time.
+    let (known, listings) = std::thread::scope(|scope| {
+        let listings: Vec<_> = roots.iter().map(|(adapter, root)| scope.spawn(|| adapter.discover(root))).collect();
+        let known = seen::files(&archive.db);
+        (known, listings.into_iter().map(|listing| listing.join()).collect::<Vec<_>>())
+    });
+    let mut known: HashMap<_, _> = known?.into_iter().map(|file| (file.path.clone(), file)).collect();
+    let mut changed = Vec::new();
+    for (&(adapter, ref root), sources) in roots.iter().zip(listings) {
+        for source in sources.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
             let stamp = source.stamp();
             let before = known.remove(&*source.path.to_string_lossy());
             let due = match &before {

@@ -32,10 +32,18 @@ const ENDS_NAME: &str = "for|as|in|on|to|with|and|but|so|because|since|instead|r
                          after|from|going|—|-";
 const LONGEST_NAME: usize = 6;
 
-#[derive(Clone, Default)]
-pub struct Claim {
+/// The parts of a decision's text. A name that it lacks is empty.
+pub struct Wording {
     pub rejected: Option<String>,
     pub reason: Option<String>,
+    chosen: String,
+    removed: String,
+    purpose: String,
+}
+
+#[derive(Clone, Default)]
+pub struct Claim {
+    pub names_rejected: bool,
     chooses: Terms,
     rejects: Terms,
     removes: Terms,
@@ -44,7 +52,7 @@ pub struct Claim {
     forbids: bool,
 }
 
-impl Claim {
+impl Wording {
     pub fn of(text: &str) -> Self {
         // ASCII lower case keeps the length, so that an offset in `lower` is also one in `text`.
         let lower = text.to_ascii_lowercase();
@@ -70,15 +78,29 @@ impl Claim {
         let purpose = after(PURPOSES, chosen.or(rejected).unwrap_or(text.len())).map(|(_, end)| end);
         let reason = after(REASONS, 0).and_then(|(_, end)| text[end..].split(". ").next());
         let filled = |part: &str| Some(part.trim().trim_end_matches('.').to_owned()).filter(|part| !part.is_empty());
-        let negations = ["never", "don't", "dont", "do not", "no longer", "stop", "not"];
         Self {
             rejected: filled(&name_at(rejected)),
             reason: reason.and_then(filled),
-            chooses: Terms::of(&name_at(chosen)),
-            rejects: Terms::of(&name_at(rejected)),
-            removes: Terms::of(&name_at(after(REMOVES, 0).map(|(_, end)| end))),
-            purpose: Terms::of(&name_at(purpose)),
-            all: Terms::of(&WHEN.split('|').fold(lower.clone(), |text, phrase| text.replace(phrase, ""))),
+            chosen: name_at(chosen),
+            removed: name_at(after(REMOVES, 0).map(|(_, end)| end)),
+            purpose: name_at(purpose),
+        }
+    }
+}
+
+impl Claim {
+    pub fn of(text: &str) -> Self {
+        let (Wording { rejected, chosen, removed, purpose, .. }, lower) =
+            (Wording::of(text), text.to_ascii_lowercase());
+        let negations = ["never", "don't", "dont", "do not", "no longer", "stop", "not"];
+        let times = WHEN.split('|').filter(|phrase| lower.contains(phrase));
+        Self {
+            names_rejected: rejected.is_some(),
+            chooses: Terms::of(&chosen),
+            rejects: Terms::of(&rejected.unwrap_or_default()),
+            removes: Terms::of(&removed),
+            purpose: Terms::of(&purpose),
+            all: Terms::of(&times.fold(lower.clone(), |text, phrase| text.replace(phrase, ""))),
             forbids: negations.iter().any(|negation| find(&lower, negation, 0).is_some()),
         }
     }
@@ -86,17 +108,18 @@ impl Claim {
     /// Whether this explicitly turns down what `earlier` chose, or the other way round.
     pub fn turns_down(&self, earlier: &Self) -> bool {
         let same_matter =
-            self.purpose.is_empty() || earlier.purpose.is_empty() || self.purpose.shared(&earlier.purpose) > 0;
+            || self.purpose.is_empty() || earlier.purpose.is_empty() || self.purpose.shared(&earlier.purpose) > 0;
         let rejects = |one: &Self, other: &Self| {
             is_same_name(&one.rejects, &other.chooses) && !is_same_name(&one.chooses, &other.chooses)
         };
-        same_matter && (rejects(self, earlier) || rejects(earlier, self))
+        (rejects(self, earlier) || rejects(earlier, self)) && same_matter()
     }
 
     /// Whether this turns `earlier` down, or is its negation.
     pub fn reverses(&self, earlier: &Self) -> bool {
-        let has_same_words = self.all.len() > 1 && self.all.is_within(&earlier.all) && earlier.all.is_within(&self.all);
-        self.forbids != earlier.forbids && has_same_words || self.turns_down(earlier)
+        let is_negation =
+            self.forbids != earlier.forbids && self.all.len() > 1 && self.all.iter().eq(earlier.all.iter());
+        is_negation || self.turns_down(earlier)
     }
 
     /// Whether this removes, by a name of several words, something that `earlier` speaks of as being there.
@@ -108,12 +131,16 @@ impl Claim {
     pub fn disagrees_with(&self, other: &Self) -> bool {
         let both_choose = !self.chooses.is_empty() && !other.chooses.is_empty();
         self.reverses(other)
-            || both_choose && self.chooses.shared(&other.chooses) == 0 && self.purpose.is_same_as(&other.purpose)
+            || both_choose && self.purpose.is_same_as(&other.purpose) && self.chooses.shared(&other.chooses) == 0
     }
 }
 
 /// Where the phrase first stands as whole words, from `from` on.
 fn find(text: &str, phrase: &str, from: usize) -> Option<(usize, usize)> {
+    // Most phrases are absent, which `contains` tells without building a searcher.
+    if !text[from..].contains(phrase) {
+        return None;
+    }
     let places = text[from..].match_indices(phrase).map(|(start, _)| (from + start, from + start + phrase.len()));
     places.into_iter().find(|(start, end)| {
         (phrase.starts_with(',') || !text[..*start].ends_with(char::is_alphanumeric)) && text[*end..].starts_with(' ')
@@ -148,7 +175,7 @@ mod tests {
     #[test]
     fn the_reason_and_the_rejected_option_are_found() {
         let claim =
-            Claim::of("I decided to use PKCE rather than the implicit flow, because that exposes tokens. Next.");
+            Wording::of("I decided to use PKCE rather than the implicit flow, because that exposes tokens. Next.");
         assert_eq!(
             (claim.rejected.as_deref(), claim.reason.as_deref()),
             (Some("the implicit flow"), Some("that exposes tokens"))

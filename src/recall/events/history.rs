@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use schema::{Author, EventKind, Time};
 
-use super::claim::Claim;
+use super::claim::Wording;
 use super::curated;
 use super::fold::fold;
 use super::item::{Item, Role, Step, StepKind, derived_id};
@@ -121,9 +121,9 @@ impl<'a> History<'a> {
         let top = session.and_then(|session| self.catalog.root_session(session));
         let mut item = Item::recorded(recorded, top.map(|top| top.id.clone()).or(named));
         if matches!(item.event.kind, EventKind::Decision | EventKind::Rule) {
-            let (claim, detail) = (Claim::of(&item.event.text), &mut item.event.detail);
-            detail.reason = detail.reason.take().or(claim.reason);
-            detail.rejected = detail.rejected.take().or(claim.rejected);
+            let (wording, detail) = (Wording::of(&item.event.text), &mut item.event.detail);
+            detail.reason = detail.reason.take().or(wording.reason);
+            detail.rejected = detail.rejected.take().or(wording.rejected);
         }
         let (at, session) = (item.time(), item.owner.clone().unwrap_or_default());
         Ok(Step { at, session, kind: StepKind::Item(Box::new(item)) })

@@ -83,6 +83,10 @@ impl Highlighter {
         if word.is_ascii() && !word.as_bytes().get(..root.len()).is_some_and(|start| start.eq_ignore_ascii_case(root)) {
             return false;
         }
+        // A letter of a script without spaces never folds to an ASCII word.
+        if wanted.is_ascii() && word.starts_with(words::is_unspaced) {
+            return false;
+        }
         let word = words::fold(word);
         word == *wanted
             || (phrase.prefix && n + 1 == stems.len() && word.starts_with(stem))

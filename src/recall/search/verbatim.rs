@@ -1,5 +1,7 @@
 //! Finds the messages that hold a whole query word for word, as the source of a pasted error does.
 
+use std::ops::Range;
+
 use regex::{Regex, RegexBuilder};
 
 use super::postings::Postings;
@@ -8,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::{text, words};
 use crate::store::archive::Archive;
 use crate::store::archive::row_id::MessageRowId;
+use crate::store::index::{self, TOOL_INDEX};
 use crate::store::messages::Messages;
 
 /// The most messages that are read to compare their punctuation with the query's, which the index does not hold.
@@ -15,6 +18,9 @@ const MOST_READ: usize = 24;
 
 /// A text of this many words that is not found is tried without its first and last, which a selection may have cut.
 const LONG_TEXT: usize = 6;
+
+/// How many words of a long text are looked for in tool text before all of it is.
+const PROBE_WORDS: usize = 4;
 
 /// Up to this many plain words are taken for keywords, which may well stand side by side by chance.
 const KEYWORDS: usize = 3;
@@ -36,9 +42,13 @@ impl Verbatim {
         if spans.len() < 2 || is_quoted {
             return Ok(None);
         }
+        let may_be_in_tool_text = match telling_part(query, &spans).and_then(|part| Term::new(part, true)) {
+            Some(part) => index::has_match(&archive.db, TOOL_INDEX, &part.expression())?,
+            None => true,
+        };
         let look_up = |words: &str| -> Result<Option<Postings>> {
             let Some(term) = Term::new(words, true) else { return Ok(None) };
-            let mut postings = Postings::find(&archive.db, term, |_| true)?;
+            let mut postings = Postings::find(&archive.db, term, |_| may_be_in_tool_text)?;
             postings.retain(|row_id| row_id.kind().is_some() && in_scope(row_id));
             let is_found = postings.all().next().is_some();
             Ok(is_found.then_some(postings))
@@ -66,6 +76,14 @@ impl Verbatim {
         }
         Ok(Some(Self { text: query.to_owned(), postings, is_pasted }))
     }
+}
+
+/// Of a long text without its first and last word, the `PROBE_WORDS` adjacent words whose shortest is longest. Short
+/// words are common and slow to look up, so these quickly rule out a question in one's own words.
+fn telling_part<'a>(query: &'a str, spans: &[Range<usize>]) -> Option<&'a str> {
+    let inner = spans.get(1..spans.len() - 1).filter(|_| spans.len() >= LONG_TEXT)?;
+    let part = inner.windows(PROBE_WORDS).max_by_key(|words| words.iter().map(Range::len).min())?;
+    Some(&query[part[0].start..part[PROBE_WORDS - 1].end])
 }
 
 /// Up to `MOST_READ` of the messages, from as many sessions as possible.

@@ -79,6 +79,8 @@ impl<'db> Raw<'db> {
 
     pub fn read(&mut self, log: LogId, generation: u32, range: Range<u64>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
+        // A damaged size must give an error when it is read, and not here.
+        let _ = bytes.try_reserve_exact(range.end.saturating_sub(range.start) as usize);
         Reader { raw: self, log, generation, range, block: Rc::default() }.read_to_end(&mut bytes)?;
         Ok(bytes)
     }

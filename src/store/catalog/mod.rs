@@ -119,14 +119,12 @@ impl Catalog {
 
     /// Those of these sessions that exist and are not hidden, in the same order.
     pub fn load(&self, archive: &Archive, numbers: impl IntoIterator<Item = SessionNumber>) -> Result<Vec<&Session>> {
-        let mut sessions = Vec::new();
-        for number in numbers {
-            if self.folded.is_none() && self.by_number(number).is_none() {
-                self.add(table::shown_family_of(archive, number)?);
-            }
-            sessions.extend(self.by_number(number));
+        let numbers: Vec<_> = numbers.into_iter().collect();
+        let missing: Vec<_> = numbers.iter().copied().filter(|number| self.by_number(*number).is_none()).collect();
+        if self.folded.is_none() && !missing.is_empty() {
+            self.add(table::shown_families_of(archive, &missing)?);
         }
-        Ok(sessions)
+        Ok(numbers.into_iter().filter_map(|number| self.by_number(number)).collect())
     }
 
     /// The session with this id, loaded if need be.

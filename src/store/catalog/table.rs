@@ -19,9 +19,10 @@ pub fn shown(archive: &Archive) -> Result<Vec<Session>> {
     select(archive, archive.row_masker()?, "messages > 0 AND NOT excluded", [])
 }
 
-pub fn shown_family_of(archive: &Archive, number: SessionNumber) -> Result<Vec<Session>> {
-    let condition = "family = (SELECT family FROM catalog WHERE number = ?) AND messages > 0 AND NOT excluded";
-    select(archive, archive.row_masker()?, condition, [number])
+pub fn shown_families_of(archive: &Archive, numbers: &[SessionNumber]) -> Result<Vec<Session>> {
+    let condition = "family IN (SELECT family FROM json_each(?) JOIN catalog ON number = value)
+                     AND messages > 0 AND NOT excluded";
+    select(archive, archive.row_masker()?, condition, [serde_json::to_string(numbers)?])
 }
 
 pub fn select(archive: &Archive, masker: &RowMasker, condition: &str, values: impl Params) -> Result<Vec<Session>> {

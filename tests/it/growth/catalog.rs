@@ -13,7 +13,8 @@ const NIGHTLY: &str = "Check the nightly build of the shop and report every warn
 /// The fixtures, and sessions that depend on each other in every further way.
 fn related_sessions() -> World {
     let world = World::with_fixtures();
-    let original = Log::claude(1, SHOP).prompt("Add a cart").reply("The cart is there.");
+    let mut original = Log::claude(1, SHOP).prompt("Add a cart").reply("The cart is there.");
+    original.records.iter_mut().for_each(|record| record["version"] = json!("2.0.50"));
     world.save(&original);
     let mut fork = original.clone();
     fork.native_id = Log::claude(2, SHOP).native_id;
@@ -61,11 +62,14 @@ fn logs_that_come_one_by_one_in_any_order_give_the_same_catalog() {
     at_once.run(&["sync"]);
     let sessions = Value::from(at_once.sessions());
     assert!(field(&sessions, "title").contains(&"A cart for the shop"));
+    assert!(!field(&sessions, "title").contains(&"Untitled"));
     assert_eq!(items(&sessions).iter().filter(|session| session["automated"] == true).count(), 4);
     assert_eq!(field(&sessions, "project").iter().filter(|project| **project == "/work/depot").count(), 2);
     for seed in 0..rounds(2) {
         let (world, mut files) = (World::new(), files_under(&at_once.home));
         fastrand::Rng::with_seed(seed).shuffle(&mut files);
+        // Cursor describes a workspace before it has any chat there.
+        files.sort_by_key(|file| (!file.ends_with("workspace.json"), !file.iter().any(|it| it == "workspaceStorage")));
         for file in files {
             let copy = world.write(file.strip_prefix(&at_once.home).unwrap(), fs::read(&file).unwrap());
             let modified = file.metadata().unwrap().modified().unwrap();

@@ -65,7 +65,7 @@ fn reverses(new: &Item, claim: &Claim, old: &Item, earlier: &Claim) -> bool {
     let may_end = old.event.kind != EventKind::Rule
         || new.event.kind == EventKind::Rule
         || new.is_recorded()
-        || claim.rejected.is_some();
+        || claim.names_rejected;
     let same_session = new.owner.is_some() && new.owner == old.owner;
     may_end && (claim.reverses(earlier) || same_session && claim.disagrees_with(earlier))
 }

@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use schema::{Author, EventKind, Status, Time, TodoState};
 
-use super::claim::Claim;
+use super::claim::Wording;
 use super::item::{Item, Role, Step, StepKind};
 use crate::extract::facts::{Evidence, Fact, Form, LIKELY, Score, Statement};
 use crate::extract::terms::Terms;
@@ -67,8 +67,8 @@ impl Source<'_> {
         let (position, fact) = &self.facts[index];
         let mut item = Item { role, ..Item::derived(kind, *position, fact, self.session, self.owner) };
         if matches!(kind, EventKind::Decision | EventKind::Rule) {
-            let claim = Claim::of(&fact.text);
-            (item.event.detail.reason, item.event.detail.rejected) = (claim.reason, claim.rejected);
+            let wording = Wording::of(&fact.text);
+            (item.event.detail.reason, item.event.detail.rejected) = (wording.reason, wording.rejected);
         }
         item
     }

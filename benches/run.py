@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import RELEASE_BINARY, TABLE_HEAD, BenchmarkError, Figure, scratch_folder
-from parts import Setup, everyday, increments, large, peer, sessions, watching
+from parts import Setup, everyday, increments, large, peers, sessions, watching
 
 PARTS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "logs": everyday.logs,
@@ -23,8 +23,10 @@ PARTS: dict[str, Callable[[Setup], Iterator[Figure]]] = {
     "cursor": large.cursor,
     "rollout": large.rollout,
     "rewrites": large.rewrites,
-    "agentsview": peer.agentsview,
+    "agentsview": peers.agentsview,
+    "deja-vu": peers.deja_vu,
 }
+PEERS = ["agentsview", "deja-vu"]
 
 
 def existing(given: str) -> Path:
@@ -43,16 +45,19 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("parts", nargs="*", metavar="PART", help="the parts to run (default: all)")
     parser.add_argument("--binary", type=existing, default=RELEASE_BINARY, help="default: the release build")
     parser.add_argument("--home", type=existing, help="measure on a copy of this home directory's logs")
-    parser.add_argument("--agentsview", type=existing, metavar="PROGRAM", help="also measure this agentsview")
+    for peer in PEERS:
+        parser.add_argument(f"--{peer}", dest=peer, type=existing, metavar="PROGRAM", help=f"also measure this {peer}")
     arguments = parser.parse_args()
-    arguments.parts = arguments.parts or [name for name in PARTS if name != "agentsview" or arguments.agentsview]
+    arguments.peers = {peer: program for peer in PEERS if (program := getattr(arguments, peer))}
+    runnable = [name for name in PARTS if name not in PEERS or name in arguments.peers]
+    arguments.parts = arguments.parts or runnable
     if unknown := [name for name in arguments.parts if name not in PARTS]:
         parser.error(f"there is no part {unknown[0]!r}; the parts are {', '.join(PARTS)}")
-    if "agentsview" in arguments.parts and not arguments.agentsview:
-        parser.error("the part agentsview needs --agentsview PROGRAM")
+    if lacking := [name for name in arguments.parts if name not in runnable]:
+        parser.error(f"the part {lacking[0]} needs --{lacking[0]} PROGRAM")
     if not arguments.binary.exists():
         parser.error("run `cargo build --release` first, or give --binary")
-    needed = ["tar", "zstd", "time", *(["unshare", "ip"] if arguments.agentsview else [])]
+    needed = ["tar", "zstd", "time", *(["unshare", "ip"] if arguments.peers else [])]
     if missing := [program for program in needed if not shutil.which(program)]:
         parser.error(f"install {' and '.join(missing)} first")
     return arguments
@@ -63,7 +68,7 @@ def main() -> int:
     all_hold = True
     print(TABLE_HEAD, flush=True)
     with scratch_folder() as scratch:
-        setup = Setup(arguments.binary, scratch, arguments.home, arguments.agentsview)
+        setup = Setup(arguments.binary, scratch, arguments.home, arguments.peers)
         for name in arguments.parts:
             try:
                 for figure in PARTS[name](setup):

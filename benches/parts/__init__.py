@@ -17,7 +17,8 @@ class Setup:
     binary: Path
     scratch: Path
     named_home: Path | None
-    agentsview: Path | None
+    # The programs of other tools, by the name of their part.
+    peers: dict[str, Path]
 
     @cached_property
     def logs(self) -> Path:

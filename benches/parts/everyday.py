@@ -54,10 +54,10 @@ def first_sync(box: Sandbox, size: int) -> Iterator[Figure]:
         compressions.append(box.seconds(ZSTD))
         syncs.append(box.seconds_and_peak([box.binary, "sync"]))
     sync, zstd = statistics.median(seconds for seconds, _ in syncs), statistics.median(compressions)
-    yield ratio(f"{label}: first sync / `zstd -3`", sync, zstd, 4.5 if size >= LARGE else 4)
+    yield ratio(f"{label}: first sync / `zstd -3`", sync, zstd, 3.5)
     yield Figure(f"{label}: peak memory of that sync, MB", max(peak for _, peak in syncs) / MB, 200)
     archive = size_of(box.data)
-    yield Figure(f"{label}: archive / logs", archive / size, 0.4, megabytes(archive))
+    yield Figure(f"{label}: archive / logs", archive / size, 0.35, megabytes(archive))
 
 
 def reading(box: Sandbox, size: int) -> Iterator[Figure]:
@@ -71,9 +71,9 @@ def reading(box: Sandbox, size: int) -> Iterator[Figure]:
     yield ratio(f"{label}: sync with nothing new / `find`", idle, box.median_seconds(FIND), bar(3))
     grep = box.median_seconds(GREP, runs=3)
     searches = [box.seconds([box.binary, "search", "--", query]) for query in queries(sessions)]
-    yield ratio(f"{label}: median search / `grep -r`", statistics.median(searches), grep, bar(0.1))
+    yield ratio(f"{label}: median search / `grep -r`", statistics.median(searches), grep, bar(0.04))
     yield ratio(f"{label}: 95th percentile search / `grep -r`", percentile(searches, 95), grep, bar(0.25))
     projects = [session["project"] for session in sessions if session["project"]]
     if projects:
         context = box.median_seconds([box.binary, "context", "--project", statistics.mode(projects)])
-        yield ratio(f"{label}: `context` of the busiest project / `grep -r`", context, grep, bar(0.08))
+        yield ratio(f"{label}: `context` of the busiest project / `grep -r`", context, grep, bar(0.025))

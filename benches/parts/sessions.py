@@ -89,7 +89,9 @@ def sessions(setup: Setup) -> Iterator[Figure]:
     """Answers at 50,000 small sessions of one project, beside those at 5,000."""
     with sandbox(setup.binary) as small, sandbox(setup.binary) as large, ExitStack() as servers:
         shops = fill(small, FEW), fill(large, MANY)
-        for (name, on_few), on_many in zip(commands(small, shops[0]).items(), commands(large, shops[1]).values(), strict=True):
+        for (name, on_few), on_many in zip(
+            commands(small, shops[0]).items(), commands(large, shops[1]).values(), strict=True
+        ):
             times = [(small.seconds(on_few), large.seconds(on_many)) for _ in range(RUNS)]
             yield from figures(name, times, large.seconds_and_peak(on_many)[1])
         few, many = (servers.enter_context(overview(*pair)) for pair in zip((small, large), shops, strict=True))

@@ -29,6 +29,7 @@ from run import existing
 from samples.homes import copy_logs
 
 COPIES = 10
+RUNS = 3
 SAMPLE = 500
 PASSAGE_BYTES = 600
 MOST_TOKENS = 256
@@ -135,11 +136,15 @@ def embedding(source: Sandbox) -> Iterator[Figure]:
         prompts = ({"type": "user", "uuid": str(n), "message": {"content": text}} for n, text in enumerate(texts))
         log.write_text("".join(json.dumps(prompt) + "\n" for prompt in prompts))
         box.json("sync")
-        ours, peak = box.seconds_and_peak([box.binary, "embed"])
+        runs, baselines = [], []
+        for _ in range(RUNS):
+            (box.data / "vectors.db").unlink()
+            runs.append(box.seconds_and_peak([box.binary, "embed"]))
+            baselines.append(onnx_runtime(texts))
         with closing(sqlite3.connect(box.data / "vectors.db")) as db:
             stored = [vector for (vector,) in db.execute("SELECT vector FROM passages ORDER BY rowid")]
     require(len(stored) == len(texts), f"{len(texts)} texts gave {len(stored)} passages")
-    theirs, expected = onnx_runtime(texts)
+    (ours, peak), (theirs, expected) = sorted(runs)[RUNS // 2], sorted(baselines, key=lambda run: run[0])[RUNS // 2]
     yield ratio(f"embedding {len(texts)} passages / ONNX Runtime", ours, theirs, 2)
     yield Figure("peak memory of embedding in MB", peak / MB, None, f"{duration(ours / len(texts))} a passage")
     least = min(cosine(vector, expected[text]) for text, vector in zip(texts, stored, strict=True))

@@ -13,6 +13,9 @@ use crate::store::rollups::StatusRow;
 /// How many of the latest items with a word are looked at, so that a common word cannot make the fold quadratic.
 const LATEST_WITH_WORD: usize = 48;
 
+/// How many of those are related by that word alone. The others need a second one.
+const LATEST_WITH_ONE_WORD: usize = 8;
+
 /// Items can stand for each other only within one class.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Class {
@@ -95,12 +98,16 @@ impl ItemIndex {
 
     /// The items of a class that still stand and share a word with `terms`, oldest first.
     pub fn related(&self, class: Class, terms: &Terms) -> Vec<usize> {
-        let lists = terms.iter().filter_map(|term| self.by_term.get(&(class, term)));
-        let mut found: Vec<_> = lists.flat_map(|list| list.iter().rev().take(LATEST_WITH_WORD).copied()).collect();
-        found.sort_unstable();
-        found.dedup();
-        found.retain(|index| self.items[*index].stands());
-        found
+        // An item needs two votes. It gets one for each word, and another where it is among the very latest with that.
+        let mut votes = Vec::new();
+        for list in terms.iter().filter_map(|term| self.by_term.get(&(class, term))) {
+            for latest in [LATEST_WITH_WORD, LATEST_WITH_ONE_WORD] {
+                votes.extend_from_slice(&list[list.len().saturating_sub(latest)..]);
+            }
+        }
+        votes.sort_unstable();
+        let found = votes.chunk_by(usize::eq).filter(|votes| votes.len() > 1).map(|votes| votes[0]);
+        found.filter(|index| self.items[*index].stands()).collect()
     }
 
     pub fn related_to_item(&self, index: usize) -> Vec<usize> {

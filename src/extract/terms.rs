@@ -183,6 +183,16 @@ mod tests {
     }
 
     #[test]
+    fn the_filter_never_rules_out_a_shared_word() {
+        let numbers = |range: std::ops::Range<usize>| Terms::of(&range.map(|n| format!("{n} ")).collect::<String>());
+        for length in [1, 10, 100, 1000] {
+            let (one, other) = (numbers(0..length), numbers(length / 2..length * 2));
+            assert!(one.most_shared(&other) >= one.shared(&other), "{length}");
+            assert!(one.is_within(&numbers(0..length * 2)), "{length}");
+        }
+    }
+
+    #[test]
     fn a_short_word_a_negation_or_the_order_makes_another_statement() {
         for (one, other) in [
             ("Add login tests", "Add logout tests"),

@@ -86,6 +86,15 @@ fn a_reversal_supersedes_a_decision_or_a_rule() {
 }
 
 #[test]
+fn a_reversal_reaches_a_decision_behind_many_others_that_share_a_word() {
+    let decide = |number, text: &str| Log::claude(number, SHOP).prompt(text).edit("shop.py", "a", "b");
+    let mut logs = vec![decide(1, "Let's use Redis for the cache instead of files.")];
+    logs.extend((2..20).map(|n| decide(n, &format!("Let's use db{n} for queue{n} instead of redis-{n}-mock."))));
+    logs.push(decide(20, "Let's use SQLite for the cache instead of Redis."));
+    assert_status(event(&world_of(&logs), "decision", "use Redis"), "superseded", "reversed by");
+}
+
+#[test]
 fn a_goal_is_done_on_evidence_and_not_on_the_agents_word() {
     let claimed = login().reply("Done. Login is implemented.");
     let world = world_of(std::slice::from_ref(&claimed));

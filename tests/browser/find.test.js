@@ -52,6 +52,23 @@ visit("what is typed before the server's first answer is kept", [prices, blog], 
   assert.equal(await search.inputValue(), "feed");
 });
 
+visit("Enter opens the result though a live update overtakes the search", [prices, blog], async ({ page, world }) => {
+  await page.locator("#list").getByText("Round the prices").waitFor();
+  const held = new EventEmitter();
+  await page.route(/\/search\?/, (route) => held.emit("search", route) || route.continue());
+  const typed = once(held, "search");
+  await page.getByRole("searchbox").fill("prices");
+  await page.keyboard.press("Enter");
+  const [first] = await typed;
+  const updated = once(held, "search");
+  new Log(4, "/work/blog").prompt("Add tags").save(world.home);
+  const [second] = await updated;
+  await Promise.all([page.waitForEvent("requestfinished", (it) => it === first.request()), first.continue()]);
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 100)));
+  await second.continue();
+  await hasTexts(page.locator(".target mark"), ["prices"]);
+});
+
 visit("a half-typed word, CJK, a typo and nonsense each get an answer", [prices, blog], async ({ page }) => {
   const search = page.getByRole("searchbox");
   await search.fill("synd");

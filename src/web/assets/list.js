@@ -58,8 +58,13 @@ export class SessionList {
     return this.#loading;
   }
 
+  /** A load that a live update overtakes draws nothing, so this waits for the last one. */
+  async #loaded() {
+    for (let awaited; awaited !== this.#loading; await awaited) awaited = this.#loading;
+  }
+
   async openFirst() {
-    await this.#loading;
+    await this.#loaded();
     all(this.#element, ".session > a")[0]?.click();
   }
 
@@ -72,7 +77,7 @@ export class SessionList {
 
   /** @param {1 | -1} direction */
   async #step(direction) {
-    await this.#loading;
+    await this.#loaded();
     await this.#findOpen();
     const rows = () => all(this.#element, ROWS).filter((row) => row.ariaCurrent || !row.closest("details:not([open])"));
     const index = () => rows().findIndex((row) => row.ariaCurrent);

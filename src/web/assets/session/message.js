@@ -82,6 +82,8 @@ export function foldedRow(className, messages, around, line, drawInside) {
   row.addEventListener("reveal", open);
   row.addEventListener("toggle", () => row.open && draw());
   summary.addEventListener("click", () => {
+    // `toggle` comes a moment later, and a key that scrolls meanwhile would go by the row's old height.
+    draw();
     for (const id of ids) row.open ? around.opened.delete(id) : around.opened.add(id);
   });
   if (ids.some((id) => around.opened.has(id))) open();
